@@ -1,0 +1,1 @@
+"""Measure where political texts stand."""

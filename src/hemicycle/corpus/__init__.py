@@ -1,0 +1,1 @@
+"""Texts with metadata: readers, writers, tokens."""

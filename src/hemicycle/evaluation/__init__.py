@@ -1,0 +1,1 @@
+"""The published tests of the left-right scale."""

@@ -1,0 +1,1 @@
+"""Party systems: names, spellings, colours, anchors and angles."""

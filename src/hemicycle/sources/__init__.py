@@ -1,0 +1,1 @@
+"""Public sources of labelled political text: download and parse."""

@@ -1,0 +1,121 @@
+"""Protocols as a table, with one row per speech or per passage."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from hemicycle.errors import HemicycleError
+from hemicycle.parties.system import PartySystem, germany
+from hemicycle.sources.bundestag import members, protocol
+from hemicycle.sources.bundestag.markup import parse_xml
+from hemicycle.sources.bundestag.protocol import Passage, Sitting, Speech
+from hemicycle.sources.bundestag.reactions import Reactions
+from hemicycle.sources.files import walk
+
+_DESCRIPTION = {
+    "date": pl.Date,
+    "period": pl.Int64,
+    "sitting": pl.Int64,
+    "debate": pl.String,
+    "agenda_item": pl.String,
+    "speaker_id": pl.String,
+    "speaker": pl.String,
+    "group": pl.String,
+    "role": pl.String,
+}
+
+
+def read_speeches(
+    paths: Iterable[Path],
+    *,
+    passages: bool = False,
+    system: PartySystem | None = None,
+    on_sitting: Callable[[], None] = lambda: None,
+) -> pl.DataFrame:
+    """Read protocols, and the members' master data if present, from files, folders and archives."""
+    system = system or germany()
+    known = members.Members(system)
+    sittings = _read_sittings(list(paths), system, known, on_sitting)
+    counts = ["applause", "heckling", *([] if passages else ["closing_applause"])]
+    schema: dict[str, Any] = {
+        "id": pl.String,
+        **({"speech": pl.String} if passages else {}),
+        **_DESCRIPTION,
+        "text": pl.String,
+        **{f"{count}_{party.key}": pl.Int64 for count in counts for party in system.parties},
+    }
+    rows = [
+        _describe(sitting, speech, known) | row
+        for sitting in sittings
+        for speech in sitting.speeches
+        for row in (_passage_rows(speech) if passages else [_speech_row(speech)])
+    ]
+    return pl.DataFrame(rows, schema=schema).with_columns(
+        pl.col(f"^({'|'.join(counts)})_.*$").fill_null(0)
+    )
+
+
+def _read_sittings(
+    paths: list[Path], system: PartySystem, known: members.Members, on_sitting: Callable[[], None]
+) -> list[Sitting]:
+    reader = protocol.ProtocolReader(system)
+    sittings: dict[tuple[int, int], Sitting] = {}
+    for name, content in walk(paths, ".xml"):
+        root = parse_xml(name, content)
+        if root.tag == members.ROOT_TAG and root.find("MDB") is not None:
+            known.add_master_data(root)
+            continue
+        if root.tag != protocol.ROOT_TAG:
+            raise HemicycleError(
+                f"{name} is not a plenary protocol of the 19th Bundestag or later: "
+                f"its root element is <{root.tag!s}>, not <{protocol.ROOT_TAG}>."
+            )
+        try:
+            sitting = reader.read(root)
+        except ValueError as error:
+            raise HemicycleError(f"{name} lacks its period, number or date: {error}") from error
+        # Of two editions of a sitting, the preliminary one lacks the last speeches.
+        key = (sitting.period, sitting.number)
+        if key not in sittings or len(sitting.speeches) > len(sittings[key].speeches):
+            sittings[key] = sitting
+        on_sitting()
+    if not sittings:
+        raise HemicycleError(f"No plenary protocol (.xml) in {', '.join(map(str, paths))}.")
+    return [sittings[key] for key in sorted(sittings)]
+
+
+def _describe(sitting: Sitting, speech: Speech, known: members.Members) -> dict[str, object]:
+    speaker = known.with_group(speech.speaker, sitting.date) if speech.speaker else None
+    person = (speaker.id, speaker.name, speaker.group, speaker.role) if speaker else (None,) * 4
+    values = (sitting.date, sitting.period, sitting.number, speech.debate, speech.agenda_item)
+    return dict(zip(_DESCRIPTION, (*values, *person), strict=True))
+
+
+def _speech_row(speech: Speech) -> dict[str, object]:
+    total = Reactions()
+    for passage in speech.passages:
+        total.add(passage.reactions)
+    closing = {f"closing_applause_{key}": n for key, n in speech.closing.applause.items()}
+    return {"id": speech.id, "text": _join(speech.passages), **_counts(total), **closing}
+
+
+def _passage_rows(speech: Speech) -> Iterator[dict[str, object]]:
+    for number, passage in enumerate(speech.passages or [Passage()], start=1):
+        row = {"id": f"{speech.id}-{number}", "speech": speech.id, "text": _join([passage])}
+        yield {**row, **_counts(passage.reactions)}
+
+
+def _join(passages: list[Passage]) -> str:
+    return "".join(
+        (" " if passage.continues_paragraph else "\n") + "\n".join(passage.paragraphs)
+        for passage in passages
+    ).strip()
+
+
+def _counts(reactions: Reactions) -> dict[str, int]:
+    return {
+        **{f"applause_{key}": n for key, n in reactions.applause.items()},
+        **{f"heckling_{key}": n for key, n in reactions.heckling.items()},
+    }
