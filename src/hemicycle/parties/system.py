@@ -1,25 +1,19 @@
 """A party system, read from one TOML file."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from hemicycle.errors import HemicycleError
+from hemicycle.records import Record, read_record
 
 Angles = dict[str, float]
 """Each party's angle in units of 90 degrees: -1 is left, +1 is right."""
-
-
-class Record(BaseModel):
-    """Settings that come from a file, where a misspelt key must not pass unnoticed."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Party(Record):
@@ -100,13 +94,6 @@ def _fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
 
 
-def read_party_system(path: Path) -> PartySystem:
-    try:
-        return PartySystem.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError, ValidationError) as error:
-        raise HemicycleError(f"Cannot read the party system {path}: {error}") from error
-
-
 @cache
 def germany() -> PartySystem:
-    return read_party_system(Path(__file__).with_name("germany.toml"))
+    return read_record(PartySystem, Path(__file__).with_name("germany.toml"))

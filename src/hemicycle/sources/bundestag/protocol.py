@@ -119,7 +119,7 @@ class ProtocolReader:
         candidates = [*re.findall(r"\(([^)]*)\)", label), tidy(marker.findtext("name/fraktion"))]
         return Speaker(
             id=next(iter(marker.get("id", "").split()), None),
-            name=without_titles(tidy(printed["name"] if printed else stored_name)),
+            name=without_titles(tidy(printed and printed["name"]) or tidy(stored_name)),
             group=next(filter(None, map(self._group, candidates)), None),
             role=tidy(marker.findtext("name/rolle/rolle_lang") or (printed and printed["role"]))
             or None,

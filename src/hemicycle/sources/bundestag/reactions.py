@@ -42,7 +42,7 @@ class CommentReader:
         """A group's applause counts, whole or in part; one member's does not. Any heckle does."""
         reactions = Reactions()
         quoting = False
-        for event in _EVENT_BREAK.split(comment.strip("() ")):
+        for event in _EVENT_BREAK.split(comment.strip("()[ ")):
             head, colon, _ = event.partition(":")
             # A dash inside a heckle starts no new event. Only heckles end like sentences.
             if quoting and not colon and event.endswith(("!", "?", ".", "…", "“")):

@@ -27,17 +27,14 @@ _DESCRIPTION = {
 }
 
 
-def read_speeches(
-    paths: Iterable[Path],
-    *,
-    passages: bool = False,
-    system: PartySystem | None = None,
-    on_sitting: Callable[[], None] = lambda: None,
-) -> pl.DataFrame:
+def read_speeches(paths: Iterable[Path], *, passages: bool = False) -> pl.DataFrame:
     """Read protocols, and the members' master data if present, from files, folders and archives."""
-    system = system or germany()
-    known = members.Members(system)
-    sittings = _read_sittings(list(paths), system, known, on_sitting)
+    return speech_table(read_sittings(paths, system=germany()), germany(), passages=passages)
+
+
+def speech_table(
+    sittings: list[Sitting], system: PartySystem, *, passages: bool = False
+) -> pl.DataFrame:
     counts = ["applause", "heckling", *([] if passages else ["closing_applause"])]
     schema: dict[str, Any] = {
         "id": pl.String,
@@ -47,7 +44,7 @@ def read_speeches(
         **{f"{count}_{party.key}": pl.Int64 for count in counts for party in system.parties},
     }
     rows = [
-        _describe(sitting, speech, known) | row
+        _describe(sitting, speech) | row
         for sitting in sittings
         for speech in sitting.speeches
         for row in (_passage_rows(speech) if passages else [_speech_row(speech)])
@@ -57,9 +54,11 @@ def read_speeches(
     )
 
 
-def _read_sittings(
-    paths: list[Path], system: PartySystem, known: members.Members, on_sitting: Callable[[], None]
+def read_sittings(
+    paths: Iterable[Path], *, system: PartySystem, on_sitting: Callable[[], None] = lambda: None
 ) -> list[Sitting]:
+    paths = list(paths)
+    known = members.Members(system)
     reader = protocol.ProtocolReader(system)
     sittings: dict[tuple[int, int], Sitting] = {}
     for name, content in walk(paths, ".xml"):
@@ -83,11 +82,14 @@ def _read_sittings(
         on_sitting()
     if not sittings:
         raise HemicycleError(f"No plenary protocol (.xml) in {', '.join(map(str, paths))}.")
+    for sitting in sittings.values():
+        for speech in sitting.speeches:
+            speech.speaker = speech.speaker and known.with_group(speech.speaker, sitting.date)
     return [sittings[key] for key in sorted(sittings)]
 
 
-def _describe(sitting: Sitting, speech: Speech, known: members.Members) -> dict[str, object]:
-    speaker = known.with_group(speech.speaker, sitting.date) if speech.speaker else None
+def _describe(sitting: Sitting, speech: Speech) -> dict[str, object]:
+    speaker = speech.speaker
     person = (speaker.id, speaker.name, speaker.group, speaker.role) if speaker else (None,) * 4
     values = (sitting.date, sitting.period, sitting.number, speech.debate, speech.agenda_item)
     return dict(zip(_DESCRIPTION, (*values, *person), strict=True))

@@ -1,0 +1,197 @@
+"""The tests of Schneider et al. (2026), and ours for single sentences."""
+
+import re
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.columns import PARTY, TEXT, Role
+from hemicycle.corpus.reading import read_table
+from hemicycle.errors import HemicycleError
+from hemicycle.models.metrics import f1, macro_auc
+from hemicycle.sources.wahlomat import thesis_table
+from hemicycle.spectrum.agreement import agreement_table, applause_table
+from hemicycle.spectrum.calibration import calibrate_model
+from hemicycle.spectrum.model import Model
+from hemicycle.spectrum.outlets import Outlets
+from hemicycle.spectrum.scoring import score_texts
+from hemicycle.spectrum.training.data import TrainingData
+from hemicycle.spectrum.training.examples import MIN_SPEECH_CHARACTERS
+from hemicycle.spectrum.training.political import was_seen
+from hemicycle.spectrum.training.recipe import predict_held_out, prepare, split_metrics
+
+TWEET_LENGTHS = (0, 10, 25, 50, 100)
+
+_NEUTRAL_SENTENCES = (
+    "Die {party} {hat|haben} am Dienstag einen Antrag zur Rente vorgestellt.",
+    "Im Ausschuss äußerte sich eine Abgeordnete der {party} zum Haushalt.",
+    "Die {party} {trifft|treffen} sich am Wochenende zum Parteitag in Leipzig.",
+    "Nach Angaben der {party} beginnt die Debatte über das Gesetz im März.",
+)
+_PARTY_FORMS = {
+    "Linke": "Linken",
+    "Grünen": "Grünen",
+    **{name: name for name in ("SPD", "FDP", "CDU", "CSU", "CDU/CSU", "Union", "AfD")},
+}
+
+
+class Result(NamedTuple):
+    test: str
+    measure: str
+    value: float
+    n: int
+
+
+class NothingNewError(HemicycleError):
+    """The model was trained on all of the data that it was to be tested on."""
+
+
+def as_table(results: list[Result]) -> pl.DataFrame:
+    schema = {"test": pl.String, "measure": pl.String, "value": pl.Float64, "n": pl.Int64}
+    table = pl.DataFrame(results, schema=schema, orient="row")
+    return table.with_columns(pl.col("value").fill_nan(None).round(4))
+
+
+def on_speeches(model: Model, speeches: pl.DataFrame, period: int | None = None) -> list[Result]:
+    """Speeches after the model's cut-off, with or without applause, and without the filter."""
+    if period is not None:
+        speeches = speeches.filter(pl.col("period") == period)
+    speeches = _later(speeches, model, "speeches")
+    keys = model.system.keys
+    with_closing = speeches.with_columns(
+        pl.col(f"applause_{key}") + pl.col(f"closing_applause_{key}") for key in keys
+    )
+    scores = score_texts(speeches["text"], model, min_political=0)
+    used = (speeches["text"].str.len_chars() >= MIN_SPEECH_CHARACTERS) & scores[
+        "position"
+    ].is_not_null()
+    results = [
+        Result(
+            "speeches",
+            name,
+            macro_auc(applause_table(rows, model.system).filter(used), scores.filter(used)),
+            int(used.sum()),
+        )
+        for name, rows in (
+            ("macro AUC", speeches),
+            ("macro AUC, closing applause counted", with_closing),
+        )
+    ]
+    by_members = used & speeches["role"].is_null()
+    for party in model.system.parties:
+        own = scores["position"].filter(by_members & (speeches["group"] == party.name))
+        if len(own):
+            results.append(Result("speeches", f"mean position, {party.name}", _mean(own), len(own)))
+    return results
+
+
+def on_theses(model: Model, answers: pl.DataFrame) -> list[Result]:
+    theses = _later(thesis_table(answers, model.system), model, "theses")
+    scores = score_texts(theses["text"], model, min_political=0)
+    scored = scores["position"].is_not_null()
+    truth = agreement_table(theses, model.system).filter(scored)
+    passes = score_texts(theses["text"], model)["position"].is_not_null()
+    return [
+        Result("theses", "macro AUC", macro_auc(truth, scores.filter(scored)), len(truth)),
+        Result("theses", "pass the filter", _mean(passes), len(passes)),
+    ]
+
+
+def on_outlets(model: Model, outlets: Outlets) -> list[Result]:
+    calibration = calibrate_model(model, outlets)
+    n = len(calibration.outlets)
+    return [
+        Result("outlets", f"{measure}, {name}", value, n)
+        for column, name in (("left_out", "leave-one-out"), ("before", "Wahl-O-Mat angles"))
+        for measure, value in (
+            ("MAE", calibration.error(column)),
+            ("r", calibration.correlation(column)),
+        )
+    ]
+
+
+def on_tweets(model: Model, path: Path) -> list[Result]:
+    table = read_table(path)
+    names = table[PARTY.find(table.columns)].cast(pl.String)
+    author = pl.Series([model.system.key_of(name) for name in names], dtype=pl.String)
+    on_scale = author.is_in(model.system.keys).fill_null(False)
+    texts, author = table[TEXT.find(table.columns)].filter(on_scale), author.filter(on_scale)
+    if texts.is_empty():
+        raise HemicycleError(f"{path} has no text by {', '.join(model.system.keys)}.")
+    scores = score_texts(texts, model)
+    passes = scores["position"].is_not_null()
+    top = scores.select(model.system.keys).fill_null(0).to_numpy().argmax(axis=1)
+    right = pl.Series(model.system.keys).gather(top) == author
+    results = [Result("tweets", "pass the filter", _mean(passes), len(passes))]
+    for least in TWEET_LENGTHS:
+        if len(hits := right.filter(passes & (texts.str.count_matches(r"\S+") >= least))):
+            measure = "top party is the author's" + (f", {least}+ words" if least else "")
+            results.append(Result("tweets", measure, _mean(hits), len(hits)))
+    return results
+
+
+def on_pairs(model: Model, path: Path) -> list[Result]:
+    """A pair without both positions counts as wrong."""
+    sides = Role(("left", "links")), Role(("right", "rechts"))
+    table = read_table(path, sides[0])
+    left, right = (score_texts(table[side.find(table.columns)], model) for side in sides)
+    in_order = (left["position"] < right["position"]).fill_null(False)
+    ok = pl.concat([left["status"], right["status"]]) == "ok"
+    on_side = pl.concat([left["position"] < 0, right["position"] > 0]).filter(ok)
+    return [
+        Result("pairs", "in the right order", _mean(in_order), len(table)),
+        Result("statements", "status ok", _mean(ok), len(ok)),
+        Result("statements", "on the right side, of those ok", _mean(on_side), len(on_side)),
+    ]
+
+
+def on_filter(model: Model, labelled: pl.DataFrame) -> list[Result]:
+    new = labelled.filter(~was_seen(labelled["text"], model.settings.filter_fingerprints))
+    if new["political"].n_unique() < 2:
+        raise NothingNewError(
+            "The filter was trained on these labelled texts. --split measures it in five folds."
+        )
+    passes = score_texts(new["text"], model)["position"].is_not_null().to_numpy()
+    return [
+        Result("filter", "F1 on unseen texts", f1(new["political"].to_numpy(), passes), len(new))
+    ]
+
+
+def on_party_names(model: Model) -> list[Result]:
+    texts = [_name_in(*pair) for pair in product(_NEUTRAL_SENTENCES, _PARTY_FORMS)]
+    positions = score_texts(pl.Series(texts), model, min_political=0)["position"].to_numpy()
+    shift = np.ptp(positions.reshape(len(_NEUTRAL_SENTENCES), -1), axis=1).max()
+    return [Result("party names", "largest shift of a neutral sentence", float(shift), len(texts))]
+
+
+def on_split(data: TrainingData, seed: int) -> list[Result]:
+    """Train the recipe afresh on four fifths of the debates, programmes and theses."""
+    prepared = prepare(data, seed)
+    return [
+        Result("80/20 split", *row) for row in split_metrics(prepared, predict_held_out(prepared))
+    ]
+
+
+def _name_in(sentence: str, party: str) -> str:
+    is_plural = party == "Grünen"
+    sentence = sentence.replace("der {party}", f"der {_PARTY_FORMS[party]}").replace(
+        "{party}", party
+    )
+    return re.sub(r"\{(\w+)\|(\w+)\}", r"\2" if is_plural else r"\1", sentence)
+
+
+def _later(rows: pl.DataFrame, model: Model, what: str) -> pl.DataFrame:
+    later = rows.filter(pl.col("date") > model.settings.trained_until)
+    if later.is_empty():
+        raise NothingNewError(
+            f"None of these {what} is later than the model's data, which ends on "
+            f"{model.settings.trained_until}. Train one with --until to test on them."
+        )
+    return later
+
+
+def _mean(values: pl.Series) -> float:
+    return float(values.to_numpy().mean()) if len(values) else np.nan

@@ -1,0 +1,1 @@
+"""The linear classifier: words, their stance, their features and the weights."""

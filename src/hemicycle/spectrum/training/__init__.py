@@ -1,0 +1,1 @@
+"""Build a model from speeches, theses and manifestos."""

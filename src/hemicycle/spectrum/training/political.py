@@ -1,0 +1,111 @@
+"""Train the filter that tells political texts from others."""
+
+import base64
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from hemicycle.corpus.tokens import clean, tokenise
+from hemicycle.models.linear.classifier import Doubles, LinearClassifier
+from hemicycle.models.linear.features import FeatureSettings
+from hemicycle.models.linear.fitting import ExpertRecipe, fit_expert
+from hemicycle.models.linear.reading import ReadingRules, read_words
+from hemicycle.spectrum.scoring import MIN_POLITICAL
+from hemicycle.spectrum.training.data import read_written
+from hemicycle.spectrum.training.examples import WRITTEN, fold_of, windows
+
+LABELS = ("political",)
+
+_FEATURES = FeatureSettings(min_texts=2, max_pieces=100_000)
+_SENTENCE = ExpertRecipe("sentence", ((14, 1.0), (24, 0.0)), _FEATURES, 0.1, favour_one_sided=True)
+_ARTICLE = ExpertRecipe("article", ((14, 0.0), (24, 1.0)), _FEATURES, 0.1, favour_one_sided=True)
+
+# Each source's weight for the two experts. Speeches and programmes are political throughout and
+# far outnumber the labelled texts, so they count for little.
+_WEIGHTS = {
+    "labelled": (1.0, 1.0),
+    "labelled parts": (0.2, 0.2),
+    "written sentences": (1.0, 0.5),
+    "written vocabulary": (1.0, 1.0),
+    WRITTEN: (0.1, 0.03),
+    "theses": (0.1, 0.03),
+    "speeches": (0.005, 0.005),
+    "passages": (0.005, 0.005),
+    "manifestos": (0.005, 0.005),
+}
+_MAX_TEXTS_A_SOURCE = 4000
+_PART_WORDS = 40
+_PARTS_A_TEXT = 10
+
+
+def filter_examples(labelled: pl.DataFrame, political: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """`political` has further political texts, each with its `source`."""
+    whole = labelled.with_columns(group="text", source=pl.lit("labelled"))
+    parts = (
+        whole.with_columns(
+            windows(pl.col("text"), _PART_WORDS).list.head(_PARTS_A_TEXT),
+            source=pl.lit("labelled parts"),
+        )
+        .filter(pl.col("text").list.len() > 1)
+        .explode("text")
+    )
+    shuffled = political[np.random.default_rng(seed).permutation(len(political))]
+    further = shuffled.filter(
+        pl.col("source").is_in(list(_WEIGHTS)),
+        pl.int_range(pl.len()).over("source") < _MAX_TEXTS_A_SOURCE,
+    ).select("text", "source", political=True)
+    written = [
+        read_written(name).select("text", "political", source=pl.lit(f"written {name}"))
+        for name in ("sentences", "vocabulary")
+    ]
+    return pl.concat([whole, parts, further, *written], how="diagonal").with_columns(
+        stratum=pl.lit("")
+    )
+
+
+def train_filter(examples: pl.DataFrame, rules: ReadingRules) -> LinearClassifier:
+    """The bias is shifted so that even evidence gives 0.8, the published threshold.
+
+    That is a prior of four to one: most texts that are brought to this tool are political.
+    """
+    words = read_words(tokenise(clean(examples["text"])), rules)
+    experts = []
+    for index, recipe in enumerate((_SENTENCE, _ARTICLE)):
+        weights = {source: pair[index] for source, pair in _WEIGHTS.items()}
+        weighted = examples.with_columns(weight=pl.col("source").replace_strict(weights))
+        expert = fit_expert(recipe, words, weighted, LABELS)
+        experts.append(replace(expert, bias=expert.bias + np.float32(logit(MIN_POLITICAL))))
+    return LinearClassifier(LABELS, rules, tuple(experts))
+
+
+def cross_validate(examples: pl.DataFrame, rules: ReadingRules, seed: int) -> Doubles:
+    """The probability of each labelled text under a filter that was trained without it."""
+    labelled = examples.filter(pl.col("source") == "labelled")
+    folds = np.where(
+        examples["group"].is_null(), -1, fold_of(examples["group"].fill_null(""), seed)
+    )
+    own_fold = fold_of(labelled["group"], seed)
+    probabilities = np.zeros(len(labelled))
+    for fold in np.unique(own_fold):
+        trained = train_filter(examples.filter(folds != fold), rules)
+        words = trained.read(clean(labelled["text"].filter(own_fold == fold)))
+        probabilities[own_fold == fold] = trained.probabilities(words)[:, 0]
+    return probabilities
+
+
+def fingerprints(texts: pl.Series) -> str:
+    return base64.b64encode(np.unique(_checksums(texts)).tobytes()).decode()
+
+
+def was_seen(texts: pl.Series, seen: str) -> NDArray[np.bool_]:
+    return np.isin(_checksums(texts), np.frombuffer(base64.b64decode(seen), dtype="<u4"))
+
+
+def _checksums(texts: pl.Series) -> NDArray[np.uint32]:
+    return np.array(
+        [zlib.crc32("".join(text.split()).encode()) for text in clean(texts)], dtype="<u4"
+    )
