@@ -17,7 +17,7 @@ class Role:
     flag: str | None = None
 
     def candidates(self, columns: Sequence[str], chosen: str | None = None) -> list[str]:
-        if chosen in columns:
+        if chosen is not None and chosen in columns:
             return [chosen]
         for names in ((chosen,),) if chosen else (self.names[:1], self.names):
             if found := [column for column in columns if _fold(column) in map(_fold, names)]:
@@ -70,8 +70,12 @@ def free_name(name: str, taken: Sequence[str]) -> str:
     return name
 
 
+def renames_for(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]:
+    return {name: free_name(name, [*theirs, *ours]) for name in theirs if name in ours}
+
+
 def as_dates(column: pl.Series) -> pl.Series:
-    """The calendar day as written. Slashes are read only where the whole column settles their order."""
+    """The calendar day as written. Slashes need a column that settles their order."""
     if column.dtype in (pl.Date, pl.Datetime):
         return column.dt.date()
     text = _filled(column)

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import polars as pl
 from charset_normalizer import from_bytes
@@ -23,43 +24,52 @@ def decode(content: bytes, name: str) -> str:
     return str(best).removeprefix("\ufeff")
 
 
-def find_header(text: str, delimiter: str, is_header: HeaderTest) -> tuple[int, list[str]] | None:
-    rows = enumerate(islice(_rows(text[:100_000], delimiter), MAX_ROWS_ABOVE_HEADER + 1))
-    headers = [(index, row) for index, (_, row) in rows if is_header(row)]
-    # A title may be the very word that we look for, so a row with more names goes first.
-    return next((h for h in headers if sum(map(bool, h[1])) > 1), headers[0] if headers else None)
+class Header(NamedTuple):
+    delimiter: str
+    rows_above: int
+    names: list[str]
+
+
+def find_headers(
+    text: str, is_header: HeaderTest, within: int = MAX_ROWS_ABOVE_HEADER
+) -> list[Header]:
+    """The widest of the first rows that pass the test, as a title may be the very word sought.
+
+    Only a header of one column leaves the delimiter open, and gives several results.
+    """
+    found = [
+        Header(delimiter, index, row)
+        for delimiter in DELIMITERS
+        for index, (_, row) in enumerate(islice(_rows(text[:100_000], delimiter), within + 1))
+        if is_header(row)
+    ]
+
+    def rank(header: Header) -> tuple[bool, int, int]:
+        return sum(map(bool, header.names)) < 2, header.rows_above, -len(header.names)
+
+    best = min(map(rank, found), default=None)
+    return [header for header in found if rank(header) == best]
 
 
 def parse(text: str, name: str, is_header: HeaderTest) -> pl.DataFrame:
-    """The header is the first row that passes the test, or else the very first."""
-    for test in (is_header, any):
-        found = [(d, *header) for d in DELIMITERS if (header := find_header(text, d, test))]
-        if test is any:
-            found = [(d, 0, next(_rows(text, d))[1]) for d, *_ in found]
-        if found:
-            break
-    else:
+    """If no row passes as the header, the first one is taken, so that errors can list its names."""
+    headers = find_headers(text, is_header) or find_headers(text, any, within=0)
+    if not headers:
         raise HemicycleError(f"{name} is empty.")
-    widest = max(len(header) for *_, header in found)
     problems = []
-    # Only a header of one column leaves the delimiter open.
-    for delimiter, skipped, header in found:
-        if len(header) == widest:
-            try:
-                return _table(
-                    islice(_rows(text, delimiter, strict=True), skipped + 1, None), header
-                )
-            except csv.Error as error:
-                problems.append(error)
+    for header in headers:
+        rows = islice(_rows(text, header.delimiter, strict=True), header.rows_above + 1, None)
+        try:
+            return _table(rows, header.names)
+        except csv.Error as error:
+            problems.append(error)
     raise HemicycleError(f"{name}, {problems[0]}. Check its quotation marks and separators.")
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """Rows with content, and the line on which each begins."""
     csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, strict=strict, skipinitialspace=False
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
     line = 1
     try:
         for row in reader:

@@ -76,12 +76,10 @@ def read_stream(
     def is_header(row: Sequence[str]) -> bool:
         return bool(TEXT.candidates(row, text_column))
 
-    headers = filter(
-        None, (delimited.find_header(text, d, is_header) for d in delimited.DELIMITERS)
-    )
-    # Prose may begin with a line such as "Rede", so one word is a header only if it is "text".
+    # Prose may have a line such as "Rede", so one word is a header only if it is "text".
     is_table = any(
-        len(row) > 1 or (index == 0 and row[0].strip().lower() == "text") for index, row in headers
+        len(names) > 1 or (rows_above == 0 and names[0].strip().lower() == "text")
+        for _, rows_above, names in delimited.find_headers(text, is_header)
     )
     if text_column or (is_table and not lines):
         return delimited.parse(text, name, is_header)

@@ -15,9 +15,11 @@ _NUMBER = r"^[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?$"
 
 
 def check_output(
-    path: Path, inputs: Iterable[Path], suffixes: tuple[str, ...] = TABLE_SUFFIXES
+    path: Path | None, inputs: Iterable[Path], suffixes: tuple[str, ...] = TABLE_SUFFIXES
 ) -> None:
     """Refuse before the work starts, not after."""
+    if path is None:
+        return
     if path.suffix.lower() not in suffixes or path.is_dir():
         raise HemicycleError(
             f"Cannot write {path}. Name a file that ends in {' or '.join(suffixes)}."

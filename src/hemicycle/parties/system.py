@@ -40,7 +40,7 @@ class PartySystem(Record):
     name: str
     parties: tuple[Party, ...]
     phrases: Phrases = Phrases()
-    angles: dict[str, Angles] = {}
+    angles: dict[str, Angles] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -85,13 +85,17 @@ class PartySystem(Record):
         for key, angle in angles.items():
             if not -1 <= angle <= 1:
                 raise HemicycleError(
-                    f"The angle of {key} is {angle}. Angles run from -1 to 1, in units of 90 degrees."
+                    f"The angle of {key} is {angle}. Angles run from -1 to 1 (times 90 degrees)."
                 )
         return {key: angles[key] for key in self.keys}
 
 
 def _fold(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", name).casefold())
+
+
+def load_party_system(path: Path | None) -> PartySystem:
+    return read_record(PartySystem, path) if path else germany()
 
 
 @cache

@@ -18,6 +18,12 @@ def applause_table(speeches: pl.DataFrame, system: PartySystem) -> pl.DataFrame:
     )
 
 
+def applause_agreement(speeches: pl.DataFrame, system: PartySystem) -> pl.DataFrame:
+    """Over the speeches with any applause: shared silence is no agreement."""
+    applause = applause_table(speeches, system)
+    return pairwise_phi(applause.filter(pl.any_horizontal(pl.all())))
+
+
 def agreement_table(theses: pl.DataFrame, system: PartySystem) -> pl.DataFrame:
     """Whether each party agreed. A neutral answer is no agreement."""
     return theses.select(pl.col(system.keys) > 0.5)

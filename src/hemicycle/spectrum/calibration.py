@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import Doubles
@@ -76,7 +76,7 @@ def calibrate(scored: pl.DataFrame, start: Angles, max_shift: float = MAX_SHIFT)
     ratings = scored["rating"].to_numpy()[first]
     origin = np.array(list(start.values()))
     shift = np.where(np.abs(origin) < 1, max_shift, 0)  # The two ends define the scale.
-    bounds = np.column_stack([origin - shift, origin + shift]).clip(-1, 1)
+    bounds = Bounds(np.maximum(origin - shift, -1), np.minimum(origin + shift, 1))
 
     def means(angles: Doubles) -> Doubles:
         return np.bincount(outlet_of, project(probabilities, angles)) / counts

@@ -13,7 +13,7 @@ from hemicycle.records import Record
 CONFIDENCE = 0.8
 """At the very edge of a zone, this share of held-out texts is on the side named."""
 
-BAND_STARTS = (0, 25, 60, 200)
+BAND_STARTS = (0, 25, 60, 200, 2000)
 
 _MIN_TEXTS_A_SIDE = 10
 

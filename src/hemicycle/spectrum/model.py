@@ -70,13 +70,19 @@ class Model:
         write_record(self.settings, folder / SETTINGS_FILE)
 
 
+def check_new_folder(folder: Path) -> None:
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise HemicycleError(f"{folder} already exists. Name a new folder for the model.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+
+
 def load_model(
     model: str | Path | Model = DEFAULT_MODEL,
     *,
     angles: str | Path | Angles | None = None,
     filter: str | Path | None = None,
 ) -> Model:
-    """Load a shipped model by name, or a folder, optionally with other angles or another's filter."""
+    """Load a shipped model or a folder, perhaps with other angles or another model's filter."""
     if not isinstance(model, Model):
         model = _shipped(DEFAULT_MODEL) if model == DEFAULT_MODEL else _open(Path(model))
     if filter is not None:

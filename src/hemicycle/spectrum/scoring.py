@@ -28,8 +28,10 @@ def score_texts(
     """One row for each text: `political`, each party's probability, `position` and `status`."""
     if not 0 <= min_political <= 1:
         raise HemicycleError(f"--min-political is a probability from 0 to 1, not {min_political}.")
+    if texts.dtype not in (pl.String, pl.Categorical, pl.Enum) and texts.count():
+        raise HemicycleError(f"Column {texts.name!r} holds {texts.dtype}, not text.")
     results = []
-    for batch in _batches(texts):
+    for batch in _batches(texts.cast(pl.String)):
         results.append(_score_batch(clean(batch), model, min_political))
         on_batch(len(batch))
     return pl.concat(results)

@@ -61,10 +61,3 @@ def summarise_scores(
     ).with_columns(pl.col(measures[2:]).round(DECIMALS))
     order = names if keys and keys[-1].dtype == pl.Date else ["position"]
     return groups.select(*names, *measures).sort(order, nulls_last=True, maintain_order=True)
-
-
-def check_band(band: tuple[float, float]) -> None:
-    if not -1 <= band[0] <= band[1] <= 1:
-        raise HemicycleError(
-            f"--between takes the lower and then the upper end, from -1 to 1, not {band[0]} {band[1]}."
-        )

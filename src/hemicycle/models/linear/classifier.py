@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from hemicycle.corpus.tokens import Indices, tokenise
-from hemicycle.models.linear.features import Floats, Vocabulary
+from hemicycle.models.linear.features import Floats, Matrix, Vocabulary
 from hemicycle.models.linear.reading import ReadingRules, Words, read_words
 
 Doubles = NDArray[np.float64]
@@ -34,15 +34,19 @@ class Expert:
         return np.asarray(design.terms @ (design.expansion @ self.weights) + self.bias, dtype=float)
 
     def contributions(self, words: Words) -> Doubles:
-        """Each word's part in the logits of a single text. A pair counts half for each word."""
+        """Each word's part in the logits of its text. A pair counts half for each of its words."""
         design = self.vocabulary.design(words)
-        by_term = design.terms.toarray()[0, :, None] * (design.expansion @ self.weights)
+        term_weights = design.expansion @ self.weights
         by_word = np.zeros((len(words.sign), len(self.bias)))
         for found in design.occurrences:
-            total = np.bincount(found.column, found.sign)[found.column]
+            if not len(found.word):
+                continue
+            cells = (words.text_of[found.word], found.column)
+            total = Matrix((found.sign, cells), shape=design.terms.shape)[cells]
             part = np.divide(found.sign, total, out=np.zeros(len(total)), where=total != 0)
+            pull = (design.terms[cells] * part / found.span)[:, None] * term_weights[found.column]
             for step in range(found.span):
-                by_word[found.word + step] += by_term[found.column] * part[:, None] / found.span
+                by_word[found.word + step] += pull
         return by_word
 
 
@@ -53,24 +57,31 @@ class LinearClassifier:
     labels: tuple[str, ...]
     rules: ReadingRules
     experts: tuple[Expert, ...]
+    window_words: int = 1500
+    """A longer text gets the mean logits of its windows. In one piece, a whole programme would
+    have every party's words in it, and all probabilities would go to 0 or 1."""
 
     def read(self, cleaned: pl.Series) -> Words:
         return read_words(tokenise(cleaned), self.rules)
 
     def probabilities(self, words: Words) -> Doubles:
-        logits = np.zeros((len(words.lengths), len(self.labels)))
+        windows, text_of = words.windows(self.window_words)
+        logits = np.zeros((len(text_of), len(self.labels)))
         for expert in self.experts:
-            share = expert.share(words.lengths)
+            share = expert.share(words.lengths)[text_of]
             if (asked := share > 0).any():
-                logits[asked] += share[asked, None] * expert.logits(words.select(asked))
-        return np.asarray(expit(logits))
+                logits[asked] += share[asked, None] * expert.logits(windows.select(asked))
+        totals = np.zeros((len(words.lengths), len(self.labels)))
+        np.add.at(totals, text_of, logits)
+        return np.asarray(expit(totals / np.bincount(text_of, minlength=len(totals))[:, None]))
 
     def contributions(self, words: Words) -> tuple[Doubles, Doubles]:
         """A single text's logits, split into the bias and one row for each word."""
+        windows, text_of = words.windows(self.window_words)
         bias = np.zeros(len(self.labels))
         by_word = np.zeros((len(words.sign), len(self.labels)))
         for expert in self.experts:
             if share := expert.share(words.lengths)[0]:
                 bias += share * expert.bias
-                by_word += share * expert.contributions(words)
+                by_word += share * expert.contributions(windows) / len(text_of)
         return bias, by_word

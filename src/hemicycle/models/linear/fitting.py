@@ -24,6 +24,8 @@ class ExpertRecipe:
     penalty: float
     bias_stratum: str | None = None
     """The stratum whose intercept the expert keeps. By default it keeps their weighted mean."""
+    bias_shift: float = 0.0
+    """Added to every label's intercept: a change of prior."""
     favour_one_sided: bool = False
     """Penalise a feature less if it occurs mostly under one value of a single label."""
 
@@ -53,7 +55,7 @@ def fit_expert(
     kept = np.bincount(stratum_of, weight)
     if recipe.bias_stratum in strata.tolist():
         kept = (strata == recipe.bias_stratum).astype(float)
-    bias = np.average(intercepts, axis=0, weights=kept).astype(np.float32)
+    bias = (np.average(intercepts, axis=0, weights=kept) + recipe.bias_shift).astype(np.float32)
     # Rounded as on disk, so that a model scores the same before and after it is saved.
     stored = (weights * scale[:, None]).astype(np.float16).astype(np.float32)
     return Expert(recipe.name, recipe.shares, vocabulary, stored, bias)

@@ -27,7 +27,8 @@ class StemKeys:
         self._sums = np.insert(np.cumsum(letters * powers, dtype=np.uint64), 0, 0)
 
     def _hash(self, starts: Indices, length: Indices | int) -> Keys:
-        return (self._sums[starts + length] - self._sums[starts]) * self._inverses[starts]
+        sums = self._sums[starts + length] - self._sums[starts]
+        return np.asarray(sums * self._inverses[starts])
 
     def whole(self) -> Keys:
         return self._hash(self._starts, self._lengths)

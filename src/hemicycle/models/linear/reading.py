@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -63,8 +63,26 @@ class Words:
     text_of: Indices
     token_of: Indices
     sign: NDArray[np.float32]
+    """1 for, -1 against, 0 for punctuation."""
     lengths: Indices
     """The number of words in each text, without punctuation."""
+
+    def windows(self, most: int) -> tuple["Words", Indices]:
+        """Cut each text into equal windows of at most `most` words; and give each window's text."""
+        parts = np.maximum(1, -(-self.lengths // most))
+        is_word = self.sign != 0
+        before = (
+            np.cumsum(is_word) - is_word - (np.cumsum(self.lengths) - self.lengths)[self.text_of]
+        )
+        own_parts = parts[self.text_of]
+        part = np.minimum(
+            before * own_parts // np.maximum(self.lengths, 1)[self.text_of], own_parts - 1
+        )
+        window_of = (np.cumsum(parts) - parts)[self.text_of] + part
+        lengths = np.bincount(window_of[is_word], minlength=parts.sum())
+        return replace(self, text_of=window_of, lengths=lengths), np.repeat(
+            np.arange(len(parts)), parts
+        )
 
     def select(self, wanted: Flags) -> "Words":
         """The words of the wanted texts, which are numbered afresh."""
@@ -181,4 +199,4 @@ def _signs(scan: _Scan, rules: ReadingRules) -> NDArray[np.float32]:
             reverses[positions[:, 0]] = value
     turns = np.bincount(clause[reverses], minlength=len(first))[clause]
     turns += count_so_far(scan.matches(rules.forward_reversers) | completed(rules.comparisons))
-    return (1 - 2 * (turns % 2)).astype(np.float32)
+    return np.where(turns & 1, np.float32(-1), np.float32(1))

@@ -30,12 +30,14 @@ class _Settings(Record):
     kind: Literal["linear"]
     labels: tuple[str, ...]
     experts: tuple[_ExpertSettings, ...]
+    window_words: int
     rules: ReadingRules
 
 
 def save_classifier(classifier: LinearClassifier, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    experts, arrays = [], {}
+    experts = []
+    arrays: dict[str, np.ndarray] = {}
     for expert in classifier.experts:
         name, vocabulary = expert.name, expert.vocabulary
         experts.append(
@@ -52,6 +54,7 @@ def save_classifier(classifier: LinearClassifier, folder: Path) -> None:
         kind="linear",
         labels=classifier.labels,
         experts=tuple(experts),
+        window_words=classifier.window_words,
         rules=classifier.rules,
     )
     write_record(settings, folder / SETTINGS_FILE)
@@ -75,4 +78,4 @@ def load_classifier(folder: Path) -> LinearClassifier:
         )
     except (OSError, SafetensorError, KeyError) as error:
         raise HemicycleError(f"{folder / WEIGHTS_FILE} is missing or damaged: {error}") from error
-    return LinearClassifier(settings.labels, settings.rules, experts)
+    return LinearClassifier(settings.labels, settings.rules, experts, settings.window_words)

@@ -68,7 +68,7 @@ class ProtocolReader:
     def read(self, root: Element) -> Sitting:
         """Spoken speeches only: those in the annex were handed in, so nobody could applaud."""
         period, number = int(root.get("wahlperiode", "")), int(root.get("sitzung-nr", ""))
-        speeches = []
+        speeches: list[Speech] = []
         for index, item in enumerate(root.iterfind("sitzungsverlauf/*[rede]"), start=1):
             for element in item.iterfind("rede"):
                 speech = Speech(

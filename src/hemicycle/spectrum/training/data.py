@@ -52,17 +52,7 @@ class TrainingData:
         return replace(self, **kept)
 
     def without(self, outlets: Outlets | None) -> Self:
-        """Keep the outlets' articles from the filter. A copy may have its headline in front."""
-        if outlets is None:
-            return self
-        articles = outlets.articles["text"].drop_nulls().str.strip_chars()
-        endings = (
-            articles.filter(articles.str.len_chars() >= _ENDING // 2).str.tail(_ENDING).unique()
-        )
-        tail = pl.col("text").str.strip_chars().str.tail(_ENDING)
-        return replace(
-            self, political=self.political.filter(~tail.str.contains_any(endings.to_list()))
-        )
+        return replace(self, political=without_articles(self.political, outlets))
 
     @property
     def latest_date(self) -> date:
@@ -102,7 +92,7 @@ def read_manifestos(path: Path, system: PartySystem) -> pl.DataFrame:
     if DATE.candidates([when.name]):
         dates = as_dates(when)
     else:
-        dates = pl.select(pl.date(as_numbers(when).cast(pl.Int32), 12, 31)).to_series()
+        dates = pl.select(pl.date(pl.lit(as_numbers(when)).cast(pl.Int32), 12, 31)).to_series()
     if dates.has_nulls():
         raise HemicycleError(
             f"{path}, row {dates.is_null().arg_true()[0] + 1}: {when.name!r} is empty."
@@ -131,3 +121,13 @@ def read_political(path: Path) -> pl.DataFrame:
     if labelled["political"].n_unique() < 2:
         raise HemicycleError(f"{path} needs both political and other texts.")
     return labelled
+
+
+def without_articles(labelled: pl.DataFrame, outlets: Outlets | None) -> pl.DataFrame:
+    """Keep the outlets' articles from the filter. A copy may have its headline in front."""
+    if outlets is None:
+        return labelled
+    articles = outlets.articles["text"].drop_nulls().str.strip_chars()
+    endings = articles.filter(articles.str.len_chars() >= _ENDING // 2).str.tail(_ENDING).to_list()
+    ending = pl.col("text").str.strip_chars().str.tail(_ENDING)
+    return labelled.filter(~ending.str.contains_any(endings))

@@ -9,6 +9,7 @@ import zlib
 import numpy as np
 import polars as pl
 
+from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import Angles, PartySystem
 from hemicycle.sources.wahlomat import thesis_table
@@ -27,6 +28,7 @@ _WRITTEN_WEIGHT = 0.5
 _THESIS_HALF_LIFE_YEARS = 5
 _MIN_REASON_CHARACTERS = 90  # Shorter ones mostly say that no reason was given.
 _SECTION_WORDS = 120
+_SECTIONS_A_CHAPTER = 20
 _PASSAGE_WORDS = 40
 _CLEAR_LEAN = 0.7
 
@@ -90,7 +92,19 @@ def statement_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
     return pl.concat([theses, written]).with_columns(stratum="source")
 
 
-def fold_of(groups: pl.Series, seed: int, folds: int = 5) -> np.ndarray:
+def chapter_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
+    """Long stretches of programmes. Not for training: they show how sure a long text's side is."""
+    sections = _prose(data, _SECTION_WORDS).filter(pl.col("source") == "manifestos")
+    chapter = pl.int_range(pl.len()).over("group") // _SECTIONS_A_CHAPTER
+    chapters = sections.group_by(
+        "group", "author", chapter.alias("chapter"), maintain_order=True
+    ).agg(pl.col("text").str.join(""))
+    return _with_sides(
+        chapters.select("text", "group", "author", source=pl.lit("chapters")), angles
+    )
+
+
+def fold_of(groups: pl.Series, seed: int, folds: int = 5) -> Indices:
     """A group's fold depends on its name and the seed alone, so it is the same in every table."""
     by_group = {
         group: np.random.default_rng([seed, zlib.crc32(group.encode())]).integers(folds)

@@ -2,7 +2,6 @@
 
 import base64
 import zlib
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -20,22 +19,38 @@ from hemicycle.spectrum.training.examples import WRITTEN, fold_of, windows
 
 LABELS = ("political",)
 
-_FEATURES = FeatureSettings(min_texts=2, max_pieces=100_000)
-_SENTENCE = ExpertRecipe("sentence", ((14, 1.0), (24, 0.0)), _FEATURES, 0.1, favour_one_sided=True)
-_ARTICLE = ExpertRecipe("article", ((14, 0.0), (24, 1.0)), _FEATURES, 0.1, favour_one_sided=True)
+# Even evidence gives 0.8, the published threshold. That is a prior of four to one: most of what
+# is brought to this tool is political.
+_PRIOR = float(logit(MIN_POLITICAL))
+_SENTENCE = ExpertRecipe(
+    name="sentence",
+    shares=((14, 1.0), (26, 0.0)),
+    features=FeatureSettings(pairs=0.7, min_texts=2, max_pieces=60_000, max_pairs=60_000),
+    penalty=0.1,
+    bias_shift=_PRIOR,
+    favour_one_sided=True,
+)
+_ARTICLE = ExpertRecipe(
+    name="article",
+    shares=((14, 0.0), (26, 1.0)),
+    features=FeatureSettings(min_texts=2, max_pieces=100_000),
+    penalty=0.2,
+    bias_shift=_PRIOR,
+    favour_one_sided=True,
+)
 
 # Each source's weight for the two experts. Speeches and programmes are political throughout and
 # far outnumber the labelled texts, so they count for little.
 _WEIGHTS = {
     "labelled": (1.0, 1.0),
     "labelled parts": (0.2, 0.2),
-    "written sentences": (1.0, 0.5),
+    "written sentences": (1.0, 0.1),
     "written vocabulary": (1.0, 1.0),
-    WRITTEN: (0.1, 0.03),
-    "theses": (0.1, 0.03),
-    "speeches": (0.005, 0.005),
-    "passages": (0.005, 0.005),
-    "manifestos": (0.005, 0.005),
+    WRITTEN: (0.2, 0.02),
+    "theses": (0.2, 0.02),
+    "speeches": (0.02, 0.02),
+    "passages": (0.002, 0.002),
+    "manifestos": (0.002, 0.002),
 }
 _MAX_TEXTS_A_SOURCE = 4000
 _PART_WORDS = 40
@@ -68,17 +83,12 @@ def filter_examples(labelled: pl.DataFrame, political: pl.DataFrame, seed: int) 
 
 
 def train_filter(examples: pl.DataFrame, rules: ReadingRules) -> LinearClassifier:
-    """The bias is shifted so that even evidence gives 0.8, the published threshold.
-
-    That is a prior of four to one: most texts that are brought to this tool are political.
-    """
     words = read_words(tokenise(clean(examples["text"])), rules)
     experts = []
     for index, recipe in enumerate((_SENTENCE, _ARTICLE)):
         weights = {source: pair[index] for source, pair in _WEIGHTS.items()}
         weighted = examples.with_columns(weight=pl.col("source").replace_strict(weights))
-        expert = fit_expert(recipe, words, weighted, LABELS)
-        experts.append(replace(expert, bias=expert.bias + np.float32(logit(MIN_POLITICAL))))
+        experts.append(fit_expert(recipe, words, weighted, LABELS))
     return LinearClassifier(LABELS, rules, tuple(experts))
 
 

@@ -31,26 +31,28 @@ from hemicycle.spectrum.training.surnames import find_surnames
 # same word means different things in the two. So each length has its own weights.
 STATEMENT = ExpertRecipe(
     name="statement",
-    shares=((20, 1.0), (40, 0.2)),
+    shares=((20, 1.0), (60, 1.2), (200, 0.15)),
     features=FeatureSettings(stems=2, signed=1, pairs=1, idf_power=2, min_texts=1),
     penalty=0.3,
     bias_stratum=sets.WRITTEN,  # Half left and half right, so no evidence means no side.
 )
 PASSAGE = ExpertRecipe(
     name="passage",
-    shares=((10, 0.25), (30, 1.0), (60, 1.0), (200, 0.2)),
+    shares=((10, 0.25), (30, 0.9), (60, 0.9), (200, 0.0)),
     features=FeatureSettings(
         signed=0.5, pairs=0.5, min_texts=5, max_pieces=60_000, max_pairs=120_000
     ),
     penalty=1.0,
+    bias_shift=-0.7,  # It learns from applauded passages, but most short texts would get none.
 )
 ARTICLE = ExpertRecipe(
     name="article",
-    shares=((30, 0.0), (200, 0.8)),
+    shares=((30, 0.0), (200, 1.5)),  # Over 1, as ridge weights are too timid outside parliament.
     features=FeatureSettings(
-        pieces=0.5, pairs=0.5, idf_power=0.75, min_texts=5, max_pieces=60_000, max_pairs=150_000
+        pieces=0.5, pairs=0.35, idf_power=0.75, min_texts=5, max_pieces=60_000, max_pairs=150_000
     ),
-    penalty=0.5,
+    penalty=0.4,
+    bias_shift=0.65,  # Six parties may applaud a speech, but only one writes a programme.
 )
 
 _EXAMPLES = {
@@ -162,7 +164,10 @@ def predict_held_out(prepared: Prepared) -> pl.DataFrame:
     """A fifth of the examples, with `words` and each `p_<party>` from a classifier without them."""
     held = {r: sets.fold_of(t["group"], prepared.seed) == 0 for r, t in prepared.examples.items()}
     parties = train_parties({r: t.filter(~held[r]) for r, t in prepared.examples.items()}, prepared)
-    held_out = pl.concat((t.filter(held[r]) for r, t in prepared.examples.items()), how="diagonal")
+    chapters = sets.chapter_examples(prepared.data, prepared.angles)
+    tables = [t.filter(held[r]) for r, t in prepared.examples.items()]
+    tables.append(chapters.filter(sets.fold_of(chapters["group"], prepared.seed) == 0))
+    held_out = pl.concat(tables, how="diagonal")
     held_out = held_out.unique(["text", "source", "side"], keep="first", maintain_order=True)
     words = parties.read(clean(held_out["text"]))
     columns = zip(parties.labels, parties.probabilities(words).T, strict=True)

@@ -1,0 +1,3 @@
+from hemicycle.cli.main import main
+
+main()

@@ -1,0 +1,58 @@
+"""`hemicycle calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hemicycle.cli import options
+from hemicycle.cli.output import emit, progress, say
+
+
+def calibrate(
+    articles: Annotated[Path, Argument(help="A table of outlet and text.")],
+    ratings: options.Ratings = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write the angles (.json), for `score --angles`."),
+    ] = None,
+    by: Annotated[
+        str | None, Option(help="The column of outlets, unless its name is obvious.")
+    ] = None,
+    model: options.ModelName = "fast",
+    angles: Annotated[str, Option(help="The angles to start from, by name or file.")] = "wahlomat",
+    max_shift: Annotated[float, Option(help="How far an angle may move.")] = 0.25,
+    min_texts: Annotated[int, Option(help="Leave out outlets with fewer political texts.")] = 10,
+    min_political: options.MinPolitical = 0.8,
+    text_column: options.TextColumn = None,
+) -> None:
+    """Fit the inner parties' angles to outlets' ratings, and report the error on unseen outlets."""
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.records import write_record
+    from hemicycle.spectrum.calibration import calibrate_model
+    from hemicycle.spectrum.model import AnglesFile, load_model
+    from hemicycle.spectrum.outlets import read_outlets
+
+    check_output(output, [articles, Path(angles)], (".json",))
+    loaded = load_model(model, angles=angles)
+    outlets = read_outlets(articles, ratings, text_column=text_column, outlet_column=by)
+    with progress("Calibrating"):
+        result = calibrate_model(
+            loaded,
+            outlets,
+            start=loaded.angles,
+            max_shift=max_shift,
+            min_texts=min_texts,
+            min_political=min_political,
+        )
+    emit(result.outlets, None)
+    if teasers := outlets.articles["is_teaser"].sum():
+        say(f"Left out {teasers:,} teasers.")
+    if result.skipped:
+        say(f"Left out, for want of a rating or of texts: {', '.join(result.skipped)}.")
+    say("Angles: " + ", ".join(f"{key} {angle:.3f}" for key, angle in result.angles.items()))
+    for column, name in (("before", "Before"), ("after", "Fitted"), ("left_out", "Leave-one-out")):
+        say(f"{name}: MAE {result.error(column):.3f}, r {result.correlation(column):.3f}")
+    if output:
+        write_record(AnglesFile(angles=result.angles), output)
+        say(f"Wrote the angles to {output}. Use them with: hemicycle score --angles {output}")

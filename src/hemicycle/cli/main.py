@@ -1,0 +1,42 @@
+"""The `hemicycle` command. Each command imports its library when it runs, so help is quick."""
+
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from hemicycle.cli import calibrate, data, evaluate, score, train
+from hemicycle.cli.output import say
+from hemicycle.errors import HemicycleError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(score.score)
+app.add_typer(data.app, name="data")
+app.command()(train.train)
+app.command()(calibrate.calibrate)
+app.command()(evaluate.evaluate)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"hemicycle {version('hemicycle')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Measure where German political texts stand between left (-1) and right (+1)."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="hemicycle")
+    except (HemicycleError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(2)
