@@ -64,7 +64,7 @@ def bundestag(
     if agreement:
         emit(applause_agreement(table, system), output)
     else:
-        emit(table, output, first=["date", "speaker", "group", "text"])
+        emit(table, output, first=[["date", "speaker", "group", "text"]])
 
 
 @app.command()
@@ -109,4 +109,4 @@ def wahlomat(
     elif agreement:
         emit(pairwise_phi(agreement_table(thesis_table(answers, system), system)), output)
     else:
-        emit(answers, output, first=["date", "text", "party", "answer"])
+        emit(answers, output, first=[["date", "text", "party", "answer"]])

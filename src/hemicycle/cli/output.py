@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 MAX_ROWS_SHOWN = 60
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_MIN_TEXT_WIDTH = 24
+_MIN_TEXT_WIDTH = 20
+
+Priorities = Sequence[Sequence[str]]
+"""The columns that a narrow terminal keeps first. Those listed together stay or go together."""
 
 
 def say(message: str) -> None:
@@ -47,9 +50,8 @@ def goes_to_terminal(output: Path | None) -> bool:
 
 
 def emit(
-    table: pl.DataFrame, output: Path | None, *, first: Sequence[str] = (), decimals: int = 2
+    table: pl.DataFrame, output: Path | None, *, first: Priorities = (), decimals: int = 2
 ) -> None:
-    """`first` names the columns that a narrow terminal should keep, in order of importance."""
     from hemicycle.corpus.writing import as_csv, write_table
 
     if output is not None:
@@ -62,15 +64,18 @@ def emit(
         sys.stdout.buffer.flush()
 
 
-def _show(table: pl.DataFrame, first: Sequence[str], decimals: int) -> None:
+def _show(table: pl.DataFrame, first: Priorities, decimals: int) -> None:
     console = Console()
     cells = {c.name: [_cell(value, decimals) for value in c.head(MAX_ROWS_SHOWN)] for c in table}
     wanted = {name: max(map(len, [name, *column])) for name, column in cells.items()}
-    room, widths = console.width + 1, {}
-    for name in dict.fromkeys([*first, *table.columns]):
-        if (width := min(wanted[name], _MIN_TEXT_WIDTH)) < room:
-            widths[name] = width
-            room -= width + 1
+    room = console.width + 1
+    widths: dict[str, int] = {}
+    others = [[name] for name in table.columns if not any(name in names for names in first)]
+    for names in (*first, *others):
+        asked = {name: min(wanted[name], _MIN_TEXT_WIDTH) for name in names if name not in widths}
+        if (needed := sum(asked.values()) + len(asked)) <= room:
+            widths |= asked
+            room -= needed
     for name in widths:  # What is left over goes to the columns that were cut.
         extra = min(wanted[name] - widths[name], room)
         widths[name] += extra
@@ -90,10 +95,10 @@ def _show(table: pl.DataFrame, first: Sequence[str], decimals: int) -> None:
         view.add_row(*map(Text, row))
     console.print(view)
     if len(table) > MAX_ROWS_SHOWN or len(shown) < table.width:
-        say(
-            f"Showing {min(len(table), MAX_ROWS_SHOWN)} of {len(table):,} rows and {len(shown)} of "
-            f"{table.width} columns. -o FILE writes them all."
-        )
+        rows = [f"{len(table) - MAX_ROWS_SHOWN:,} more rows"] if len(table) > MAX_ROWS_SHOWN else []
+        hidden = [name for name in table.columns if name not in widths]
+        columns = hidden if len(hidden) < 10 else [f"{len(hidden)} more columns"]
+        say(f"Not shown: {', '.join(rows + columns)}. -o FILE writes everything.")
 
 
 def _cell(value: object, decimals: int) -> str:

@@ -13,7 +13,15 @@ from rich.text import Text
 from typer import Argument, Option
 
 from hemicycle.cli.options import MinPolitical, ModelName, Output, TextColumn
-from hemicycle.cli.output import MAX_ROWS_SHOWN, emit, goes_to_terminal, printable, progress, say
+from hemicycle.cli.output import (
+    MAX_ROWS_SHOWN,
+    Priorities,
+    emit,
+    goes_to_terminal,
+    printable,
+    progress,
+    say,
+)
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
@@ -85,21 +93,21 @@ def score(
     with progress("Scoring", len(texts)) as advance:
         scores = score_texts(texts, loaded, min_political=min_political, on_batch=advance)
 
+    parties = loaded.system.keys
+    first: Priorities
     if keys:
-        result = summarise_scores(scores, keys, loaded.system.keys)
-        first = result.columns
+        result = summarise_scores(scores, keys, parties)
+        first = [
+            *zip(result.columns[: len(keys)]),
+            ["position", "low", "high"],
+            ["n_scored"],
+            parties,
+        ]
     else:
         renamed = renames_for(table.columns, scores.columns)
         result = table.rename(renamed).hstack(scores)
         text_name = renamed.get(texts.name, texts.name)
-        first = [
-            "position",
-            "status",
-            text_name,
-            *loaded.system.keys,
-            *result.columns[:1],
-            "political",
-        ]
+        first = [["position", "status"], [text_name], parties, ["political"]]
     if between:
         in_band = result["position"].is_between(*between)
         say(f"{in_band.sum():,} of {len(result):,} rows lie between {between[0]} and {between[1]}.")

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import polars as pl
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from hemicycle.errors import HemicycleError
 
@@ -17,11 +17,9 @@ MAX_ROWS_ABOVE_HEADER = 20
 HeaderTest = Callable[[Sequence[str]], bool]
 
 
-def decode(content: bytes, name: str) -> str:
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if best is None:
-        raise HemicycleError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(best).removeprefix("\ufeff")
+def decode(content: bytes) -> str:
+    """By byte order mark, else UTF-8, else Windows-1252. Guessing garbles short files."""
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 class Header(NamedTuple):
@@ -37,18 +35,25 @@ def find_headers(
 
     Only a header of one column leaves the delimiter open, and gives several results.
     """
-    found = [
-        Header(delimiter, index, row)
-        for delimiter in DELIMITERS
-        for index, (_, row) in enumerate(islice(_rows(text[:100_000], delimiter), within + 1))
-        if is_header(row)
-    ]
+    found = []
+    for delimiter in DELIMITERS:
+        rows = [row for _, row in islice(_rows(text[:100_000], delimiter), within + 2)]
+        for index, row in enumerate(rows[: within + 1]):
+            if is_header(row) and (index == 0 or _follows_title(rows, index)):
+                found.append(Header(delimiter, index, row))
 
     def rank(header: Header) -> tuple[bool, int, int]:
         return sum(map(bool, header.names)) < 2, header.rows_above, -len(header.names)
 
     best = min(map(rank, found), default=None)
     return [header for header in found if rank(header) == best]
+
+
+def _follows_title(rows: list[list[str]], index: int) -> bool:
+    """Narrower rows above and as wide a row below. Else it is data that looks like a header."""
+    above = max(sum(map(bool, row)) for row in rows[:index])
+    below = len(rows[index + 1]) if index + 1 < len(rows) else 0
+    return above < sum(map(bool, rows[index])) <= below
 
 
 def parse(text: str, name: str, is_header: HeaderTest) -> pl.DataFrame:

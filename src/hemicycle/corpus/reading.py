@@ -24,7 +24,7 @@ def read_table(path: Path, role: Role = TEXT, column: str | None = None) -> pl.D
         except pl.exceptions.PolarsError as error:
             raise HemicycleError(f"{path} is not a readable Parquet file: {error}") from error
     elif suffix in _DELIMITED:
-        text = delimited.decode(path.read_bytes(), str(path))
+        text = delimited.decode(path.read_bytes())
         table = delimited.parse(text, str(path), lambda row: bool(role.candidates(row, column)))
     else:
         raise HemicycleError(
@@ -47,7 +47,7 @@ def read_texts(
     for path in paths:
         require_existing(path)
         if path.suffix.lower() in _PLAIN and not path.is_dir():
-            table = _plain(delimited.decode(path.read_bytes(), str(path)), lines)
+            table = _plain(delimited.decode(path.read_bytes()), lines)
             tables.append(table.select(pl.lit(str(path)).alias("file"), pl.all()))
         elif path not in protocols:
             tables.append(read_table(path, TEXT, text_column))
@@ -71,7 +71,7 @@ def read_stream(
     name = "Standard input"
     if content.startswith(b"PAR1") or b"<dbtplenarprotokoll" in content[:2000]:
         raise HemicycleError(f"{name} takes plain text or CSV. Give other files by their name.")
-    text = delimited.decode(content, name)
+    text = delimited.decode(content)
 
     def is_header(row: Sequence[str]) -> bool:
         return bool(TEXT.candidates(row, text_column))

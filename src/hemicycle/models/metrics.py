@@ -2,9 +2,8 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
+from hemicycle.corpus.tokens import Flags
 
 
 def f1(truth: Flags, predicted: Flags) -> float:

@@ -9,10 +9,14 @@ from sentencex import segment
 
 from hemicycle.corpus.tokens import clean, split_tokens
 from hemicycle.models.linear.classifier import Doubles
+from hemicycle.models.linear.reading import NAME
 from hemicycle.spectrum.geometry import probability_slopes, project
 from hemicycle.spectrum.model import Model
 
 COLUMNS = ("left_words", "right_words", "left_sentences", "right_sentences")
+
+HIDDEN_NAME = "[name]"
+"""The classifier sees that a party or politician is named, but not which."""
 
 _TOP_WORDS = 8
 _TOP_SENTENCES = 3
@@ -43,6 +47,7 @@ def explain_text(text: str, model: Model) -> Explanation:
     tokens = split_tokens(sentences)
     sentence_of = np.repeat(np.arange(len(sentences)), tokens.list.len().to_numpy())[words.token_of]
     written = split_tokens(cleaned)[0].gather(words.token_of)
+    written.scatter(np.flatnonzero(words.stems.gather(words.stem_of) == NAME), HIDDEN_NAME)
     by_spelling = (
         pl.DataFrame({"word": written, "against": words.sign < 0, "pull": pulls})
         .group_by(pl.col("word").str.to_lowercase().alias("key"), "against", maintain_order=True)

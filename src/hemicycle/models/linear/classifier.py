@@ -9,7 +9,8 @@ from scipy.special import expit
 
 from hemicycle.corpus.tokens import Indices, tokenise
 from hemicycle.models.linear.features import Floats, Matrix, Vocabulary
-from hemicycle.models.linear.reading import ReadingRules, Words, read_words
+from hemicycle.models.linear.reading import Words, read_words
+from hemicycle.models.linear.rules import ReadingRules
 
 Doubles = NDArray[np.float64]
 

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import Expert, LinearClassifier, Shares
 from hemicycle.models.linear.features import FeatureSettings, Vocabulary
-from hemicycle.models.linear.reading import ReadingRules
+from hemicycle.models.linear.rules import ReadingRules
 from hemicycle.records import Record, read_record, write_record
 
 SETTINGS_FILE = "classifier.json"

@@ -1,6 +1,5 @@
 """XML plumbing shared by the protocols and the members' master data."""
 
-import re
 from pathlib import PurePath
 
 from lxml import etree
@@ -27,7 +26,3 @@ def tidy(text: str | None) -> str:
 
 def text_of(element: Element) -> str:
     return tidy("".join(element.itertext()))
-
-
-def without_titles(name: str) -> str:
-    return re.sub(r"^(?:(?:Dr|Prof|h\. ?c|Ing|med|mult)\.[- ]*)+", "", name)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from hemicycle.parties.system import PartySystem
-from hemicycle.sources.bundestag.markup import Element, text_of, tidy, without_titles
+from hemicycle.sources.bundestag.markup import Element, text_of, tidy
 from hemicycle.sources.bundestag.reactions import WHOLE_HOUSE, CommentReader, Reactions
 
 ROOT_TAG = "dbtplenarprotokoll"
 NO_GROUP = "fraktionslos"
 
 _CHAIR_LABEL = re.compile(r"(?:Vizep|Altersp|P)räsident(?:in)? (?:[A-ZÄÖÜ][\w.-]* ?){2,5}:")
+_TITLES = re.compile(r"^(?:(?:Dr|Prof|h\. ?c|Ing|med|mult|habil)\.[- ]*(?:\([^)]*\) )?)+")
 _SPEAKER_LABEL = re.compile(r"(?P<name>[^,(:]+)(?:\([^)]*\) ?)*(?:, (?P<role>[^:]+))?")
 _WEEKDAYS = "Montag Dienstag Mittwoch Donnerstag Freitag Samstag Sonntag"
 _MONTHS = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
@@ -112,14 +113,14 @@ class ProtocolReader:
             marker, label = element, text_of(element)
         else:
             label = tidy(marker.tail)
-        printed = _SPEAKER_LABEL.match(label)
+        printed = _SPEAKER_LABEL.match(_TITLES.sub("", label))
         stored_name = (
             f"{marker.findtext('name/vorname', '')} {marker.findtext('name/nachname', '')}"
         )
         candidates = [*re.findall(r"\(([^)]*)\)", label), tidy(marker.findtext("name/fraktion"))]
         return Speaker(
             id=next(iter(marker.get("id", "").split()), None),
-            name=without_titles(tidy(printed and printed["name"]) or tidy(stored_name)),
+            name=tidy(printed and printed["name"]) or tidy(stored_name),
             group=next(filter(None, map(self._group, candidates)), None),
             role=tidy(marker.findtext("name/rolle/rolle_lang") or (printed and printed["role"]))
             or None,

@@ -10,6 +10,7 @@ WHOLE_HOUSE = "*"
 
 _EVENT_BREAK = re.compile(r"\s*[–—]\s*|\s+-\s*|-\s+|\)\s*\(")
 _MEMBERS_GROUP = re.compile(r"\[[^\[\]]*\]?|\S+\]")
+_ADDRESSEE = re.compile(r",? (?:an|zu[mr]?) [^,]* gewandt")
 _INTERJECTION = re.compile(r"\[([^\[\]]+)\]?(?:,[^\[\]]*)?\s*$")
 _KINDS = (
     r"(?P<applause>Beifall)"
@@ -48,6 +49,7 @@ class CommentReader:
             if quoting and not colon and event.endswith(("!", "?", ".", "…", "“")):
                 continue
             quoting = quoting or bool(colon)
+            head = _ADDRESSEE.sub("", head)
             named = self._named_groups(_MEMBERS_GROUP.sub(" ", head))
             if colon and (speaker := _INTERJECTION.search(head)):
                 named["heckling"] |= self._keys(speaker[1])

@@ -14,7 +14,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import Angles, PartySystem
 from hemicycle.sources.wahlomat import thesis_table
 from hemicycle.spectrum.agreement import applause_table
-from hemicycle.spectrum.training.data import TrainingData
+from hemicycle.spectrum.training.data import TrainingData, read_written
 
 MIN_SPEECH_CHARACTERS = 200
 WRITTEN = "written statements"
@@ -59,7 +59,10 @@ def passage_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
 
 
 def statement_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
-    """Theses by who agreed. Written statements get the answers typical of their side."""
+    """Theses by who agreed. Written statements get the answers typical of their side.
+
+    Neutral reports get even odds, so that naming a subject is not yet taking a side.
+    """
     keys = data.system.keys
     left, right = ([key for key in keys if angles[key] * side > 0] for side in (-1, 1))
     lean = pl.mean_horizontal(right) - pl.mean_horizontal(left)
@@ -89,7 +92,19 @@ def statement_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
             side="side",
         )
     )
-    return pl.concat([theses, written]).with_columns(stratum="source")
+    reports = (
+        read_written("sentences")
+        .filter("political")
+        .select(
+            "text",
+            *(pl.lit(0.5).alias(key) for key in keys),
+            group="text",
+            source=pl.lit(WRITTEN),
+            weight=pl.lit(_WRITTEN_WEIGHT),
+            side=pl.lit(0, pl.Int8),
+        )
+    )
+    return pl.concat([theses, written, reports]).with_columns(stratum="source")
 
 
 def chapter_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:

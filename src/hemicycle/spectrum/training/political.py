@@ -12,7 +12,8 @@ from hemicycle.corpus.tokens import clean, tokenise
 from hemicycle.models.linear.classifier import Doubles, LinearClassifier
 from hemicycle.models.linear.features import FeatureSettings
 from hemicycle.models.linear.fitting import ExpertRecipe, fit_expert
-from hemicycle.models.linear.reading import ReadingRules, read_words
+from hemicycle.models.linear.reading import read_words
+from hemicycle.models.linear.rules import ReadingRules
 from hemicycle.spectrum.scoring import MIN_POLITICAL
 from hemicycle.spectrum.training.data import read_written
 from hemicycle.spectrum.training.examples import WRITTEN, fold_of, windows
@@ -34,7 +35,7 @@ _ARTICLE = ExpertRecipe(
     name="article",
     shares=((14, 0.0), (26, 1.0)),
     features=FeatureSettings(min_texts=2, max_pieces=100_000),
-    penalty=0.2,
+    penalty=0.3,
     bias_shift=_PRIOR,
     favour_one_sided=True,
 )
@@ -43,12 +44,12 @@ _ARTICLE = ExpertRecipe(
 # far outnumber the labelled texts, so they count for little.
 _WEIGHTS = {
     "labelled": (1.0, 1.0),
-    "labelled parts": (0.2, 0.2),
+    "labelled parts": (0.2, 0.4),
     "written sentences": (1.0, 0.1),
     "written vocabulary": (1.0, 1.0),
     WRITTEN: (0.2, 0.02),
     "theses": (0.2, 0.02),
-    "speeches": (0.02, 0.02),
+    "speeches": (0.002, 0.012),
     "passages": (0.002, 0.002),
     "manifestos": (0.002, 0.002),
 }

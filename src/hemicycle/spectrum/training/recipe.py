@@ -12,7 +12,8 @@ from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier
 from hemicycle.models.linear.features import FeatureSettings
 from hemicycle.models.linear.fitting import ExpertRecipe, fit_expert
-from hemicycle.models.linear.reading import ReadingRules, read_words
+from hemicycle.models.linear.reading import read_words
+from hemicycle.models.linear.rules import ReadingRules
 from hemicycle.models.metrics import f1
 from hemicycle.parties.system import Angles
 from hemicycle.sources.wahlomat import thesis_table
@@ -25,7 +26,7 @@ from hemicycle.spectrum.scoring import MIN_POLITICAL
 from hemicycle.spectrum.training import examples as sets
 from hemicycle.spectrum.training import political
 from hemicycle.spectrum.training.data import TrainingData
-from hemicycle.spectrum.training.surnames import find_surnames
+from hemicycle.spectrum.training.names import find_names
 
 # A slogan is decided by what it is for or against, an article by its whole vocabulary, and the
 # same word means different things in the two. So each length has its own weights.
@@ -81,7 +82,7 @@ def prepare(data: TrainingData, seed: int) -> Prepared:
     if seed < 0:
         raise HemicycleError(f"The seed is a number from 0 upwards, not {seed}.")
     angles = derive_angles(thesis_table(data.answers, data.system), data.system)
-    rules = ReadingRules.german(data.system, find_surnames(data.speeches))
+    rules = ReadingRules.german(data.system, *find_names(data.speeches))
     examples = {recipe: build(data, angles) for recipe, build in _EXAMPLES.items()}
     texts = pl.concat(table.select("text", "source") for table in examples.values())
     return Prepared(

@@ -1,0 +1,53 @@
+"""The word lists by which the linear classifier reads a language."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from hemicycle.parties.system import PartySystem
+from hemicycle.records import Record
+
+Patterns = tuple[str, ...]
+PatternPairs = tuple[tuple[str, str], ...]
+
+
+class ReadingRules(Record):
+    """See `german.toml`."""
+
+    stem: str
+    letters: dict[str, str]
+    irregular: dict[str, str]
+    before_name: Patterns
+    after_name: Patterns
+    clause_breaks: Patterns
+    conjunctions: Patterns
+    clause_openers: Patterns
+    dependent_openers: Patterns
+    purpose_openers: Patterns
+    infinitive_markers: Patterns
+    marked_infinitives: Patterns
+    reversers: Patterns
+    forward_reversers: Patterns
+    reversing_pairs: PatternPairs
+    cancelling_pairs: PatternPairs
+    separable_reversers: PatternPairs
+    comparisons: PatternPairs
+    party_names: Patterns = ()
+    hidden_phrases: tuple[str, ...] = ()
+    kept_phrases: tuple[str, ...] = ()
+    surnames: tuple[str, ...] = ()
+    first_names: tuple[str, ...] = ()
+
+    @classmethod
+    def german(
+        cls, system: PartySystem, surnames: Iterable[str] = (), first_names: Iterable[str] = ()
+    ) -> Self:
+        return cls(
+            **tomllib.loads(Path(__file__).with_name("german.toml").read_text("utf-8")),
+            party_names=tuple(pattern for party in system.parties for pattern in party.mentions),
+            hidden_phrases=system.phrases.hide,
+            kept_phrases=system.phrases.keep,
+            surnames=tuple(sorted(surnames)),
+            first_names=tuple(sorted(first_names)),
+        )

@@ -1,0 +1,28 @@
+"""Names to hide. Who is mentioned shows who governed at the time, not where a text stands."""
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.tokens import Scan, clean, split_tokens, tokenise
+
+_TITLES = r"^(herrn?|frau|kolleg(e|en|in)|(bundes)?(minister|kanzler)(in)?)$"
+_MIN_SHARE_AS_NAME = 0.3
+
+
+def find_names(speeches: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """Speakers' surnames, with their genitives, and first names.
+
+    A surname counts if it often follows a title or a first name. "Frei" and "Weil" do not.
+    """
+    names = speeches["speaker"].drop_nulls().unique().str.to_lowercase().str.split(" ")
+    last, first = (
+        split_tokens(part).explode().drop_nulls().unique().to_list()
+        for part in (names.list.last(), names.list.first())
+    )
+    tokens = tokenise(clean(speeches["text"]))
+    introduces = Scan(tokens).spread(tokens.types.str.contains(_TITLES) | tokens.types.is_in(first))
+    as_name = np.bincount(tokens.type_of[1:], introduces[:-1], len(tokens.types))
+    mostly_name = as_name >= _MIN_SHARE_AS_NAME * np.bincount(tokens.type_of)
+    surnames = tokens.types.filter(tokens.types.is_in(last).to_numpy() & mostly_name)
+    genitives = tokens.types.filter(tokens.types.is_in((surnames + "s").to_list()))
+    return list({*surnames, *genitives}), first

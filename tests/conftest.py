@@ -1,0 +1,96 @@
+import io
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+from hypothesis import settings
+
+from hemicycle.cli.main import main
+from hemicycle.sources import download
+from samples import write_toy_sources
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the research data in ../shared/data")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HEMICYCLE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run the command line in this process, and read its output as a table."""
+
+    def run(*arguments, stdin=b"", terminal=False):
+        monkeypatch.setattr(sys, "argv", ["hemicycle", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        table = pl.read_csv(out.encode()) if out and not terminal else None
+        return SimpleNamespace(code=stop.value.code or 0, out=out, err=err, table=table)
+
+    return run
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A local server. `pages` maps a path to its body, its status, or a list of those in turn."""
+    monkeypatch.setattr(download, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    state = SimpleNamespace(pages={}, requests=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            state.requests.append(self.path)
+            page = state.pages.get(self.path, 404)
+            page = page.pop(0) if isinstance(page, list) else page
+            self.send_response(page if isinstance(page, int) else 200)
+            self.end_headers()
+            self.wfile.write(b"" if isinstance(page, int) else page)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
+        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
+        state.url = f"http://127.0.0.1:{httpd.server_port}"
+        yield state
+        httpd.shutdown()
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """Toy sources, the options that name them, and a model trained on them up to 2024."""
+    folder = tmp_path_factory.mktemp("toy")
+    write_toy_sources(folder)
+    files = {
+        "bundestag": "protocols",
+        "wahlomat": "elections",
+        "manifestos": "manifestos.csv",
+        "political": "political.csv",
+        "outlets": "news.csv",
+        "ratings": "ratings.csv",
+    }
+    options = [f"--{option}={folder / name}" for option, name in files.items()]
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:  # noqa: PT012
+        arguments = ["train", *options, "--until", "2024-09-27", "-o", str(folder / "model")]
+        patch.setattr(sys, "argv", ["hemicycle", *arguments])
+        main()
+    assert not stop.value.code
+    return SimpleNamespace(folder=folder, options=options, model=folder / "model")

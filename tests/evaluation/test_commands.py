@@ -1,0 +1,81 @@
+import polars as pl
+import pytest
+
+import hemicycle
+from hemicycle.evaluation import published
+from samples import LEFT, RECIPE, RIGHT
+
+
+def figures(result):
+    return {(test, measure): (value, n) for test, measure, value, n in result.table.rows()}
+
+
+def test_evaluate_runs_every_test_on_unseen_data_only(run, toy):
+    tweets = f"--tweets={toy.folder / 'tweets.csv'}"
+    result = run("evaluate", "--model", toy.model, *toy.options, tweets, "--split")
+    found = figures(result)
+    assert found["speeches", "macro AUC"] == (pytest.approx(1, abs=0.01), 120)
+    assert (
+        found["speeches", "mean position, Linke"][0]
+        < 0
+        < found["speeches", "mean position, AfD"][0]
+    )
+    assert found["theses", "macro AUC"] == (pytest.approx(1, abs=0.1), 18)
+    assert found["outlets", "r, leave-one-out"] == (pytest.approx(1, abs=0.1), 6)
+    assert found["tweets", "top party is the author's"][0] > 0.8
+    assert found["80/20 split", "parties, micro-F1, speeches"][0] > 0.8
+    assert "The filter was trained on these" in result.err
+
+
+def test_a_model_is_never_tested_on_its_training_period(run, toy):
+    result = run("evaluate", "--bundestag", toy.folder / "protocols")
+    assert result.code == 2
+    assert "Train one with --until" in result.err
+
+
+def test_a_pair_without_both_positions_is_wrong(run, tmp_path):
+    pairs = pl.DataFrame({"left": [LEFT, RIGHT, LEFT, LEFT], "right": [RIGHT, LEFT, RECIPE, RIGHT]})
+    pairs.write_csv(tmp_path / "pairs.csv")
+    found = figures(run("evaluate", "--pairs", tmp_path / "pairs.csv"))
+    assert found["pairs", "in the right order"] == (0.5, 4)
+    assert found["statements", "status ok"] == (7 / 8, 8)
+    assert found["statements", "on the right side, of those ok"] == (round(5 / 7, 4), 7)
+
+
+def test_the_filter_is_tested_on_new_texts(run, tmp_path):
+    labelled = pl.DataFrame({"text": [LEFT, RIGHT, RECIPE], "political": ["ja", "nein", "nein"]})
+    labelled.write_csv(tmp_path / "labelled.csv")
+    found = figures(run("evaluate", "--political", tmp_path / "labelled.csv"))
+    assert found["filter", "F1 on unseen texts"] == (round(2 / 3, 4), 3)
+
+
+def test_calibrated_angles_can_be_scored_with(run, toy, tmp_path):
+    news, angles = toy.folder / "news.csv", tmp_path / "angles.json"
+    ratings = f"--ratings={toy.folder / 'ratings.csv'}"
+    fitted = run("calibrate", news, ratings, "--model", toy.model, "--max-shift", 0.1, "-o", angles)
+    assert "Leave-one-out: MAE" in fitted.err
+    means = run("score", news, "--by", "outlet", "--model", toy.model, "--angles", angles).table
+    assert means.sort("outlet")["position"].to_list() == pytest.approx(
+        fitted.table.sort("outlet")["after"].to_list(), abs=1e-4
+    )
+
+
+def test_calibration_needs_rated_outlets(run, toy):
+    assert "found 0" in run("calibrate", toy.folder / "news.csv").err
+
+
+def test_naming_another_party_does_not_move_the_shipped_model():
+    (result,) = published.on_party_names(hemicycle.load_model())
+    assert result.value <= 0.05
+
+
+def test_the_shipped_model_keeps_its_figures_on_the_test_sets(run, shared):
+    names = {"outlets": "news.parquet", "tweets": "posts.parquet", "pairs": "opposed_pairs.csv"}
+    found = figures(run("evaluate", *(f"--{o}={shared / 'german' / n}" for o, n in names.items())))
+    assert found["outlets", "MAE, leave-one-out"][0] <= 0.14
+    assert found["outlets", "r, leave-one-out"][0] >= 0.90
+    assert found["tweets", "pass the filter"][0] >= 0.40
+    assert found["tweets", "top party is the author's"][0] >= 0.35
+    assert found["pairs", "in the right order"][0] >= 0.80
+    assert found["statements", "status ok"][0] >= 0.25
+    assert found["statements", "on the right side, of those ok"][0] >= 0.85
