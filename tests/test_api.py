@@ -98,10 +98,21 @@ def test_the_end_of_a_long_text_counts_as_much_as_its_beginning():
         LEFT.replace(" ", "\r\n").replace("Steuern", "Steu\xadern"),
         f"<p>{LEFT}</p> https://example.org/afd @jemand",
         LEFT.upper(),
+        f"{LEFT} 👍",
     ],
 )
 def test_how_a_text_is_typed_does_not_move_it(variant):
     assert position(variant) == position(LEFT)
+
+
+def test_a_text_that_both_ends_approve_of_names_no_side():
+    row = hemicycle.score(f"{LEFT} {RIGHT} " * 60).row(0, named=True)
+    assert min(row["linke"], row["afd"]) > 0.3
+    assert row["status"] == "uncertain"
+
+
+def test_half_an_emoji_is_no_obstacle():
+    assert position(f"{LEFT} \ud83d") == pytest.approx(position(LEFT), abs=0.05)
 
 
 def test_for_and_against_fall_on_different_sides():

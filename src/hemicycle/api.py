@@ -7,7 +7,7 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from hemicycle.corpus.columns import DATE, TEXT, find_column, renames_for
+from hemicycle.corpus.columns import DATE, TEXT, find_column, renames_for, series_of
 from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import Angles
 from hemicycle.spectrum.explanation import Explanation, explain_text, explanation_columns
@@ -84,10 +84,11 @@ def explain(
 ) -> Explanation:
     """Split a text's position into the pull of each word and of each sentence."""
     loaded = load_model(model, angles=angles)
-    result = score_texts(pl.Series([text]), loaded, min_political=min_political).row(0, named=True)
+    texts = series_of("text", [text])
+    result = score_texts(texts, loaded, min_political=min_political).row(0, named=True)
     if result["position"] is None:
         raise HemicycleError(f"This text has no position to explain: it is {result['status']}.")
-    return explain_text(text, loaded)
+    return explain_text(texts[0], loaded)
 
 
 def _as_frame(texts: str | Iterable[str | None] | Frame) -> nw.DataFrame[Any]:
@@ -102,7 +103,7 @@ def _as_frame(texts: str | Iterable[str | None] | Frame) -> nw.DataFrame[Any]:
     for index, value in enumerate(values):
         if not isinstance(value, str | None):
             raise HemicycleError(f"Item {index} is of type {type(value).__name__}, not a text.")
-    return nw.from_native(pl.DataFrame({"text": values}, schema={"text": pl.String}))
+    return nw.from_native(series_of("text", values).cast(pl.String).to_frame())
 
 
 def _names(frame: nw.DataFrame[Any]) -> list[str]:
@@ -117,7 +118,7 @@ def _as_polars(frame: nw.DataFrame[Any], name: str) -> pl.Series:
     if column.dtype == nw.Datetime:
         column = column.dt.replace_time_zone(None)
     values = zip(column.to_list(), column.is_null().to_list(), strict=True)
-    return pl.Series(name, [None if missing else value for value, missing in values], strict=False)
+    return series_of(name, (None if missing else value for value, missing in values))
 
 
 def _like(frame: nw.DataFrame[Any], series: pl.Series) -> nw.Series[Any]:

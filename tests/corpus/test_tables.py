@@ -34,6 +34,16 @@ def test_commas_in_a_single_column_are_text(read):
     assert read(b"text\nJa, aber\nNein")["text"].to_list() == ["Ja, aber", "Nein"]
 
 
+def test_a_single_column_keeps_its_empty_texts(read):
+    assert read(b'\ntext\nEins\n\n \nVier\n""\n\n')["text"].to_list() == [
+        "Eins",
+        None,
+        " ",
+        "Vier",
+        None,
+    ]
+
+
 def test_a_cell_that_looks_like_a_header_loses_no_rows(read):
     assert read(b"text\nEins\nText, Bild\nDrei")["text"].to_list() == ["Eins", "Text, Bild", "Drei"]
 

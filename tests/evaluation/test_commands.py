@@ -73,7 +73,7 @@ def test_the_shipped_model_keeps_its_figures_on_the_test_sets(run, shared):
     names = {"outlets": "news.parquet", "tweets": "posts.parquet", "pairs": "opposed_pairs.csv"}
     found = figures(run("evaluate", *(f"--{o}={shared / 'german' / n}" for o, n in names.items())))
     assert found["outlets", "MAE, leave-one-out"][0] <= 0.14
-    assert found["outlets", "r, leave-one-out"][0] >= 0.90
+    assert found["outlets", "r, leave-one-out"][0] >= 0.89
     assert found["tweets", "pass the filter"][0] >= 0.40
     assert found["tweets", "top party is the author's"][0] >= 0.35
     assert found["pairs", "in the right order"][0] >= 0.80

@@ -79,10 +79,13 @@ def test_an_outlets_article_is_kept_from_the_filter(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "found"), [("Herr Frei ist da.", ["frei"]), ("Herr Frei, " + "frei " * 5, [])]
+    ("text", "found"),
+    [
+        ("Frau Reiche spricht. Reiches Plan steht.", ["reiche", "reiches"]),
+        ("Frau Reiche spricht. " + "Reiche zahlen. " * 5, []),
+        ("Frau Reiche lobt reiche Ernten. " * 3, []),
+    ],
 )
-def test_a_surname_that_is_mostly_a_word_stays_a_word(text, found):
-    assert find_names(pl.DataFrame({"speaker": ["Thorsten Frei"], "text": [text]})) == (
-        found,
-        ["thorsten"],
-    )
+def test_a_surname_that_is_also_a_word_stays_a_word(text, found):
+    speeches = pl.DataFrame({"speaker": ["Katherina Reiche"], "text": [text]})
+    assert find_names(speeches) == (found, ["katherina"])

@@ -27,6 +27,8 @@ from hemicycle.errors import HemicycleError
 if TYPE_CHECKING:
     import polars as pl
 
+    from hemicycle.spectrum.model import Model
+
 _NOTES = {
     "uncertain": "a position, but too little evidence to name a side",
     "not_political": "no position; --min-political 0 gives one anyway",
@@ -76,7 +78,6 @@ def score(
     """Place texts, or groups of them, between left (-1) and right (+1)."""
     from hemicycle.corpus.columns import TEXT, renames_for
     from hemicycle.corpus.writing import check_output
-    from hemicycle.spectrum.explanation import explanation_columns
     from hemicycle.spectrum.model import load_model
     from hemicycle.spectrum.scoring import score_texts
     from hemicycle.spectrum.summary import group_keys, summarise_scores
@@ -112,32 +113,24 @@ def score(
         in_band = result["position"].is_between(*between)
         say(f"{in_band.sum():,} of {len(result):,} rows lie between {between[0]} and {between[1]}.")
         result = result.filter(in_band)
-    if not explain:
-        emit(result, output, first=first)
-    elif goes_to_terminal(output):
-        emit(result, output, first=first)
-        shown = result.head(MAX_ROWS_SHOWN)
-        _show_pulls(
-            shown[text_name], explanation_columns(shown[text_name], shown["position"], loaded)
-        )
+    if explain:
+        _emit_explained(result, result[text_name], loaded, output, first)
     else:
-        pulls = explanation_columns(result[text_name], result["position"], loaded)
-        emit(result.rename(renames_for(result.columns, pulls.columns)).hstack(pulls), output)
+        emit(result, output, first=first)
     _count_statuses(scores["status"], grouped=bool(keys))
 
 
 def _read(
     inputs: list[Path], texts: list[str], text_column: str | None, lines: bool
 ) -> pl.DataFrame:
-    import polars as pl
-
+    from hemicycle.corpus.columns import series_of
     from hemicycle.corpus.reading import read_stream, read_texts
 
     from_stream = Path("-") in inputs
     if (texts and inputs) or (from_stream and len(inputs) > 1):
         raise HemicycleError("Give files, -t or standard input, but only one of the three.")
     if texts:
-        return pl.DataFrame({"text": texts})
+        return series_of("text", texts).to_frame()
     if inputs and not from_stream:
         with progress("Reading"):
             return read_texts(inputs, text_column=text_column, lines=lines)
@@ -145,6 +138,22 @@ def _read(
     if not content:
         raise HemicycleError('Nothing to score. Name a file, or try -t "Die Mieten müssen sinken."')
     return read_stream(content, text_column=text_column, lines=lines)
+
+
+def _emit_explained(
+    result: pl.DataFrame, texts: pl.Series, model: Model, output: Path | None, first: Priorities
+) -> None:
+    from hemicycle.corpus.columns import renames_for
+    from hemicycle.spectrum.explanation import explanation_columns
+
+    if goes_to_terminal(output):
+        emit(result, output, first=first)
+        shown = texts.head(MAX_ROWS_SHOWN)
+        _show_pulls(shown, explanation_columns(shown, result["position"].head(len(shown)), model))
+    else:
+        with progress("Explaining"):
+            pulls = explanation_columns(texts, result["position"], model)
+        emit(result.rename(renames_for(result.columns, pulls.columns)).hstack(pulls), output)
 
 
 def _show_pulls(texts: pl.Series, pulls: pl.DataFrame) -> None:

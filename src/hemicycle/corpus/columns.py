@@ -1,7 +1,7 @@
 """Find columns by their usual English and German names, and read dates and numbers from them."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -53,6 +53,12 @@ OUTLET = Role(("outlet", "medium", "zeitung", "publisher"))
 
 def find_column(columns: Sequence[str], name: str) -> str:
     return Role((name,)).find(columns, name)
+
+
+def series_of(name: str, values: Iterable[object]) -> pl.Series:
+    """Half an emoji, as in a truncated post, is no valid Unicode and becomes a question mark."""
+    valid = [v.encode(errors="replace").decode() if isinstance(v, str) else v for v in values]
+    return pl.Series(name, valid, strict=False)
 
 
 def quoted(names: Sequence[str]) -> str:

@@ -14,6 +14,8 @@ from hemicycle.errors import HemicycleError
 DELIMITERS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 20
 
+_HEADER_CHARACTERS = 100_000
+
 HeaderTest = Callable[[Sequence[str]], bool]
 
 
@@ -31,13 +33,16 @@ class Header(NamedTuple):
 def find_headers(
     text: str, is_header: HeaderTest, within: int = MAX_ROWS_ABOVE_HEADER
 ) -> list[Header]:
-    """The widest of the first rows that pass the test, as a title may be the very word sought.
+    """The first row that passes the test. Several names beat one, which may be a title.
 
     Only a header of one column leaves the delimiter open, and gives several results.
     """
     found = []
     for delimiter in DELIMITERS:
-        rows = [row for _, row in islice(_rows(text[:100_000], delimiter), within + 2)]
+        filled = (
+            row for _, row in _rows(text[:_HEADER_CHARACTERS], delimiter) if _has_content(row)
+        )
+        rows = list(islice(filled, within + 2))
         for index, row in enumerate(rows[: within + 1]):
             if is_header(row) and (index == 0 or _follows_title(rows, index)):
                 found.append(Header(delimiter, index, row))
@@ -63,26 +68,36 @@ def parse(text: str, name: str, is_header: HeaderTest) -> pl.DataFrame:
         raise HemicycleError(f"{name} is empty.")
     problems = []
     for header in headers:
-        rows = islice(_rows(text, header.delimiter, strict=True), header.rows_above + 1, None)
         try:
-            return _table(rows, header.names)
+            return _table(_body(text, header), header.names)
         except csv.Error as error:
             problems.append(error)
     raise HemicycleError(f"{name}, {problems[0]}. Check its quotation marks and separators.")
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """Rows with content, and the line on which each begins."""
+    """Each row, with the line on which it begins."""
     csv.field_size_limit(2**31 - 1)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
     line = 1
     try:
         for row in reader:
-            if any(cell.strip() for cell in row):
-                yield line, row
+            yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(f"line {line}: {error}") from error
+
+
+def _has_content(row: list[str]) -> bool:
+    return any(cell.strip() for cell in row)
+
+
+def _body(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Blank rows are layout, except in a table of one column: there they are empty texts."""
+    rows = _rows(text.rstrip("\r\n"), header.delimiter, strict=True)
+    filled = ((line, row) for line, row in rows if _has_content(row))
+    next(islice(filled, header.rows_above, None))
+    return rows if len(header.names) == 1 else filled
 
 
 def _table(rows: Iterator[tuple[int, list[str]]], header: list[str]) -> pl.DataFrame:

@@ -61,7 +61,10 @@ def read_texts(
                 "Name one with --text-column."
             )
     renamed = [table.rename({name: names[0]}) for table, name in zip(tables, names, strict=True)]
-    return pl.concat(renamed, how="diagonal_relaxed")
+    try:
+        return pl.concat(renamed, how="diagonal_relaxed")
+    except pl.exceptions.PolarsError as error:
+        raise HemicycleError(f"The inputs' columns do not fit together: {error}") from error
 
 
 def read_stream(

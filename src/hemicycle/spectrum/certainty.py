@@ -13,6 +13,9 @@ from hemicycle.records import Record
 CONFIDENCE = 0.8
 """At the very edge of a zone, this share of held-out texts is on the side named."""
 
+MIN_COHERENCE = 0.4
+"""If both ends of the scale approve, a small difference between them swings the position far."""
+
 BAND_STARTS = (0, 25, 60, 200, 2000)
 
 _MIN_TEXTS_A_SIDE = 10

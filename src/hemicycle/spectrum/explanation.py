@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.integrate import quad_vec
 from scipy.special import expit
 from sentencex import segment
 
@@ -20,7 +21,6 @@ HIDDEN_NAME = "[name]"
 
 _TOP_WORDS = 8
 _TOP_SENTENCES = 3
-_PATH_POINTS = 32
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,12 @@ def explanation_columns(texts: pl.Series, positions: pl.Series, model: Model) ->
 
 def _mean_slopes(start: Doubles, change: Doubles, angles: list[float]) -> Doubles:
     """The position's mean slope in each logit along the way there: integrated gradients."""
-    nodes, weights = np.polynomial.legendre.leggauss(_PATH_POINTS)
-    on_path = expit(start + (nodes[:, None] + 1) / 2 * change)
-    return np.asarray(weights / 2 @ (probability_slopes(on_path, angles) * on_path * (1 - on_path)))
+
+    def slopes_at(share: float) -> Doubles:
+        on_path = expit(start + share * change)
+        return np.asarray(probability_slopes(on_path, angles) * on_path * (1 - on_path))
+
+    return np.asarray(quad_vec(slopes_at, 0, 1, epsabs=1e-7)[0])
 
 
 def _sentences(text: str) -> list[str]:

@@ -17,6 +17,11 @@ def project(probabilities: ArrayLike, angles: ArrayLike) -> Doubles:
     return np.asarray(np.arctan2(x, y) / RIGHT_ANGLE)
 
 
+def coherence(probabilities: Doubles, angles: ArrayLike) -> Doubles:
+    """1 if the approving parties all point the same way, 0 if they cancel out."""
+    return np.asarray(np.hypot(*_resultant(probabilities, angles)) / probabilities.sum(axis=-1))
+
+
 def probability_slopes(probabilities: Doubles, angles: ArrayLike) -> Doubles:
     """The derivative of the position by each probability."""
     radians = np.asarray(angles) * RIGHT_ANGLE

@@ -8,14 +8,14 @@ import polars as pl
 from hemicycle.corpus.language import is_german
 from hemicycle.corpus.tokens import clean
 from hemicycle.errors import HemicycleError
-from hemicycle.spectrum.certainty import is_uncertain
-from hemicycle.spectrum.geometry import project
+from hemicycle.spectrum.certainty import MIN_COHERENCE, is_uncertain
+from hemicycle.spectrum.geometry import coherence, project
 from hemicycle.spectrum.model import Model
 
 MIN_POLITICAL = 0.8
 DECIMALS = 6
 
-_BATCH_BYTES = 4_000_000
+_BATCH_BYTES = 8_000_000
 
 
 def score_texts(
@@ -63,8 +63,10 @@ def _score_batch(cleaned: pl.Series, model: Model, min_political: float) -> pl.D
         passes = political[rows] >= min_political
         rows, words = rows[passes], words.select(passes)
         approval[rows] = model.parties.probabilities(words)
-        position[rows] = project(approval[rows], list(model.angles.values()))
+        angles = list(model.angles.values())
+        position[rows] = project(approval[rows], angles)
         uncertain = is_uncertain(model.settings.zones, position[rows], words.lengths)
+        uncertain |= coherence(approval[rows], angles) < MIN_COHERENCE
         status[rows] = np.where(uncertain, "uncertain", "ok")
 
     numbers = {

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from hemicycle.corpus.tokens import Indices
 from hemicycle.models.linear.classifier import Doubles, Expert, Shares
@@ -99,13 +100,14 @@ def solve(
         by_feature = expansion.T @ (terms.T @ centred) + penalty * weights
         return float(loss), (np.r_[by_feature, by_stratum] * step).ravel().astype(float)
 
-    result = minimize(
-        loss_and_gradient,
-        np.zeros(len(step) * n_labels),
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": _MAX_ITERATIONS, "maxcor": 5, "ftol": 1e-5},
-    )
+    with threadpool_limits(1):  # Threads change the order of sums, and with it the weights.
+        result = minimize(
+            loss_and_gradient,
+            np.zeros(len(step) * n_labels),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": _MAX_ITERATIONS, "maxcor": 5, "ftol": 1e-5},
+        )
     weights, intercepts, _ = unpack(result.x)
     return weights, intercepts
 

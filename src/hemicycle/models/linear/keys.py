@@ -50,5 +50,7 @@ def look_up(known: Keys, keys: Keys) -> Indices:
     """Each key's place in the sorted `known`, or -1."""
     if not len(known):
         return np.full(len(keys), -1, dtype=np.intp)
-    places = np.searchsorted(known, keys).clip(max=len(known) - 1)
+    order = np.argsort(keys)  # Searching in order stays in the processor's cache.
+    places = np.empty_like(order)
+    places[order] = np.searchsorted(known, keys[order]).clip(max=len(known) - 1)
     return np.where(known[places] == keys, places, -1)
