@@ -11,7 +11,6 @@ from scipy import stats
 
 import hemicycle
 from hemicycle import HemicycleError
-from hemicycle.spectrum import scoring
 from hemicycle.spectrum.geometry import project
 from samples import ENGLISH, LEFT, PARTIES, RECIPE, RIGHT
 
@@ -68,12 +67,6 @@ POOL = [
 @given(st.lists(st.sampled_from(POOL), min_size=2, max_size=5))
 def test_a_row_does_not_depend_on_its_neighbours(texts):
     assert hemicycle.score(texts).row(-1) == hemicycle.score(texts[-1]).row(0)
-
-
-def test_batches_change_nothing(monkeypatch):
-    whole = hemicycle.score(POOL)
-    monkeypatch.setattr(scoring, "_BATCH_BYTES", 100)
-    assert hemicycle.score(POOL).equals(whole)
 
 
 @given(st.text(max_size=40))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hemicycle.corpus.tokens import clean, tokenise
+from hemicycle.corpus.tokens import tokenise
 from hemicycle.models.linear.keys import PIECE_LENGTHS, StemKeys
 from hemicycle.models.linear.reading import NAME, read_words
 from hemicycle.models.linear.rules import ReadingRules
@@ -14,12 +14,12 @@ RULES = ReadingRules.german(germany(), ["merz"], ["friedrich"])
 
 
 def read(*texts):
-    return read_words(tokenise(clean(texts)), RULES)
+    return read_words(tokenise(texts), RULES)
 
 
 def stems(text):
     words = read(text)
-    return words.stems.gather(words.stem_of).to_list()
+    return words.stems.written.gather(words.stem_of).to_list()
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,9 @@ texts = st.lists(st.sampled_from(vocabulary.split()), max_size=8).map(" ".join)
 def test_no_rule_looks_into_the_next_text(batch):
     together = read(*batch)
     assert together.sign.tolist() == [sign for text in batch for sign in read(text).sign]
-    assert together.stems.gather(together.stem_of).to_list() == [s for t in batch for s in stems(t)]
+    assert together.stems.written.gather(together.stem_of).to_list() == [
+        s for t in batch for s in stems(t)
+    ]
 
 
 @given(st.lists(texts, min_size=1, max_size=4), st.integers(1, 5))

@@ -91,8 +91,8 @@ def score(
     table = _read(inputs or [], text or [], text_column, lines)
     texts = table[TEXT.find(table.columns, text_column)]
     keys = group_keys(table, by or [], every.value if every else None, date_column)
-    with progress("Scoring", len(texts)) as advance:
-        scores = score_texts(texts, loaded, min_political=min_political, on_batch=advance)
+    with progress("Scoring"):
+        scores = score_texts(texts, loaded, min_political=min_political)
 
     parties = loaded.system.keys
     first: Priorities

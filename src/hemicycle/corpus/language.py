@@ -1,29 +1,50 @@
 """Tell German from other languages."""
 
+import threading
 from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+
+from hemicycle.corpus.tokens import Flags, Indices, PerType, Tokens, clean
 
 # Common words that no neighbouring language writes the same way. They settle most texts at once.
-_GERMAN_WORDS = r"(?i)\b(?:und|nicht|ist|für|auf|wir|sich|auch|eine[mnrs]?|wird|dass|von|zu[mr]?)\b"
-_CHARACTERS_PER_GERMAN_WORD = 110
+_GERMAN_WORDS = (
+    "und|nicht|ist|für|auf|wir|sich|auch|eine[mnrs]?|wird|dass|von|zu[mr]?|ich|sind|haben|wurde"
+    "|müssen|können|sollen|wollen|brauchen|keine[mnrs]?|mehr|über|gegen|nach|oder|aber|wenn|noch"
+)
+_TOKENS_PER_GERMAN_WORD = 12
 _SAMPLE_PARTS = 8
 _SAMPLE_PART_LENGTH = 250
 # A slogan of three words is too short to be sure of, so German gets the benefit of the doubt.
 _ODDS_AGAINST_GERMAN = 3
 
+_identifier_lock = threading.Lock()  # So that only one thread loads it.
 
-def is_german(cleaned: pl.Series) -> NDArray[np.bool_]:
-    markers = cleaned.str.count_matches(_GERMAN_WORDS)
-    plain = (markers >= 2) & (markers * _CHARACTERS_PER_GERMAN_WORD >= cleaned.str.len_chars())
-    german = np.array(plain, dtype=bool)
-    for index in np.flatnonzero(~german).tolist():
-        odds = dict(_identifier().rank(_sample(cleaned[index])))
-        german[index] = max(odds.values()) <= _ODDS_AGAINST_GERMAN * odds["de"]
-    return german
+
+class LanguageTest:
+    """For the tokens of one tokeniser."""
+
+    def __init__(self) -> None:
+        self._letters, self._markers = PerType(), PerType()
+
+    def has_letters(self, tokens: Tokens) -> Flags:
+        return _count_matches(tokens, self._letters, r"\p{L}") > 0
+
+    def is_german(self, texts: pl.Series, tokens: Tokens) -> Flags:
+        markers = _count_matches(tokens, self._markers, f"^(?:{_GERMAN_WORDS})$")
+        german = (markers >= 2) & (markers * _TOKENS_PER_GERMAN_WORD >= np.diff(tokens.bounds))
+        doubtful = np.flatnonzero(~german & self.has_letters(tokens))
+        for index, text in zip(doubtful, clean(texts.gather(doubtful)), strict=True):
+            with _identifier_lock:
+                odds = dict(_identifier().rank(_sample(text)))
+            german[index] = max(odds.values()) <= _ODDS_AGAINST_GERMAN * odds["de"]
+        return german
+
+
+def _count_matches(tokens: Tokens, known: PerType, pattern: str) -> Indices:
+    return tokens.count(known.of(tokens.types, lambda new: new.str.contains(pattern).to_numpy()))
 
 
 def _sample(text: str) -> str:

@@ -1,32 +1,43 @@
 """Words and punctuation of many texts, as flat arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from hemicycle.compiling import compiled
+from hemicycle.corpus.numbering import Keys, Numbering, Numbers, with_room
+
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Texts = Sequence[str] | pl.Series
 
 # The marks in "1,5" and "Bürger:innen" end no clause.
 _TOKEN = r"\d+(?:[.,]\d+)+|:innen\b|[\p{L}\p{N}]+|[.,;:!?]"
 _NOT_PROSE = r"https?://\S+|www\.\S+|\B@\w+|</?[a-zA-Z][^<>]{0,200}>|&[a-z]{2,6};"
 _INVISIBLE = r"[\u00ad\u200b-\u200d\u2060\ufeff]"
+_FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Token `i` is `types[type_of[i]]` and stands in text `text_of[i]`. Types are lower case."""
+    """Token `i` is `types[type_of[i]]`, in lower case. Text `t` has those from `bounds[t]` on."""
 
     types: pl.Series
-    type_of: Indices
-    text_of: Indices
-    n_texts: int
+    type_of: Numbers
+    bounds: Indices
+
+    def count(self, by_type: Flags) -> Indices:
+        """How many tokens of each text are of the flagged types."""
+        counts = np.empty(len(self.bounds) - 1, dtype=np.intp)
+        _count(self.type_of, self.bounds, by_type, counts)
+        return counts
 
 
-def clean(texts: Sequence[str] | pl.Series) -> pl.Series:
+def clean(texts: Texts) -> pl.Series:
     """One form of each letter, without links, handles, tags and invisible characters."""
     series = pl.Series("text", texts, dtype=pl.String).fill_null("").str.normalize("NFKC")
     return series.str.replace_all(_INVISIBLE, "").str.replace_all(_NOT_PROSE, " ")
@@ -36,44 +47,126 @@ def split_tokens(cleaned: pl.Series) -> pl.Series:
     return cleaned.str.extract_all(_TOKEN)
 
 
-def tokenise(cleaned: pl.Series) -> Tokens:
-    lists = split_tokens(cleaned.str.to_lowercase())
-    lengths = lists.list.len().to_numpy()
-    flat = lists.filter(lists.list.len() > 0).explode().drop_nulls()
-    # Sorted, so that a text's terms are summed in the same order in every batch.
-    types = flat.unique().sort()
-    type_of = flat.cast(pl.Enum(types)).to_physical().to_numpy().astype(np.intp)
-    return Tokens(types, type_of, np.repeat(np.arange(len(lists)), lengths), len(lists))
+def tokenise(texts: Texts) -> Tokens:
+    return Tokeniser()(texts)
 
 
-class Scan:
-    """Questions about all tokens at once. No answer looks across the end of a text."""
+class Tokeniser:
+    """Cleans and splits texts. A type keeps its number from one call to the next.
 
-    def __init__(self, tokens: Tokens) -> None:
-        self.tokens = tokens
-        self.starts_text: Flags = np.diff(tokens.text_of, prepend=-1) != 0
+    A form is what stands between spaces. Only forms never seen before go through the patterns.
+    """
 
-    def spread(self, by_type: pl.Series) -> Flags:
-        return np.asarray(by_type.to_numpy().take(self.tokens.type_of))
+    def __init__(self) -> None:
+        self._forms, self._type_numbers = Numbering(), Numbering()
+        self._types = pl.Series(dtype=pl.String)
+        self._form_bounds = np.zeros(1, dtype=np.uint32)
+        self._form_types = np.zeros(0, dtype=np.uint32)
 
-    def matches(self, patterns: Sequence[str]) -> Flags:
-        return self.spread(self.tokens.types.str.contains(f"^(?:{'|'.join(patterns)})$"))
+    @property
+    def n_forms(self) -> int:
+        return self._forms.count
 
-    def previous(self, flags: Flags) -> Flags:
-        return np.roll(flags, 1) & ~self.starts_text
+    def __call__(self, texts: Texts) -> Tokens:
+        content, ends = _joined(pl.Series("text", texts, dtype=pl.String).fill_null(""))
+        keys = np.empty(len(content) // 2 + 1, dtype=np.uint64)
+        stops = np.zeros(len(keys) + 1, dtype=np.uint32)
+        bounds = np.zeros(len(ends) + 1, dtype=np.intp)
+        _hash_forms(np.frombuffer(content, dtype=np.uint8), ends, keys, stops, bounds)
+        form_of, new = self._forms.number(keys[: bounds[-1]])
+        if len(new):
+            spans = zip(stops[new].tolist(), stops[new + 1].tolist(), strict=True)
+            self._learn(pl.Series([content[start:stop] for start, stop in spans]).cast(pl.String))
 
-    def following(self, flags: Flags) -> Flags:
-        return np.roll(flags & ~self.starts_text, -1)
+        type_of = np.empty(2 * len(form_of), dtype=np.uint32)
+        token_bounds = np.zeros_like(bounds)
+        tables = (bounds, self._form_bounds, self._form_types, token_bounds)
+        if (needed := _expand(form_of, *tables, type_of)) > len(type_of):
+            type_of = np.empty(needed, dtype=np.uint32)
+            _expand(form_of, *tables, type_of)
+        return Tokens(self._types, type_of[:needed], token_bounds)
 
-    def phrases(self, phrases: Sequence[str]) -> Iterator[Indices]:
-        """The token positions of each phrase, one row for each time that it occurs."""
-        types, type_of = self.tokens.types, self.tokens.type_of
-        wanted = types.is_in(" ".join(phrases).split())
-        index = dict(zip(types.filter(wanted), wanted.arg_true(), strict=True))
-        candidates = np.flatnonzero(self.spread(wanted))
-        for words in map(str.split, phrases):
-            if words and all(word in index for word in words):
-                starts = candidates[type_of[candidates] == index[words[0]]]
-                found = starts[starts + len(words) <= len(type_of), None] + np.arange(len(words))
-                fits = (type_of[found] == [index[word] for word in words]).all(axis=1)
-                yield found[fits & ~self.starts_text[found[:, 1:]].any(axis=1)]
+    def _learn(self, forms: pl.Series) -> None:
+        lists = split_tokens(clean(forms).str.to_lowercase())
+        tokens = lists.explode().drop_nulls()
+        type_of, new = self._type_numbers.number(tokens.hash().to_numpy())
+        self._types = pl.concat([self._types, tokens.gather(new)], rechunk=False)
+        ends = np.cumsum(lists.list.len().to_numpy(), dtype=np.uint32) + self._form_bounds[-1]
+        self._form_bounds = np.append(self._form_bounds, ends)
+        self._form_types = np.append(self._form_types, type_of)
+
+
+class PerType:
+    """A value for each of one tokeniser's types, worked out once."""
+
+    def __init__(self) -> None:
+        self._values: NDArray[Any] | None = None
+        self._done = 0
+
+    def of(self, types: pl.Series, work_out: Callable[[pl.Series], NDArray[Any]]) -> NDArray[Any]:
+        if self._values is None or len(types) > self._done:
+            new = work_out(types[self._done :].rechunk())
+            self._values = with_room(
+                np.array(new[:0]) if self._values is None else self._values, len(types)
+            )
+            self._values[self._done : len(types)] = new
+            self._done = len(types)
+        return self._values
+
+
+def _joined(texts: pl.Series) -> tuple[bytes, Indices]:
+    """All texts in UTF-8, each followed by a space, and where each of them ends."""
+    tagged = texts.str.contains("<", literal=True).arg_true()  # Only a tag spans several forms.
+    if len(tagged):
+        texts = texts.clone().scatter(tagged, clean(texts.gather(tagged)))
+    ends = np.cumsum(texts.str.len_bytes().to_numpy() + 1, dtype=np.intp)
+    return pl.concat([texts, pl.Series([""])]).str.join(" ").cast(pl.Binary).item(), ends
+
+
+@compiled
+def _hash_forms(
+    content: NDArray[np.uint8], ends: Indices, keys: Keys, stops: Numbers, bounds: Indices
+) -> None:
+    """Form `i` lies between `stops[i]` and `stops[i + 1]`, after some spaces."""
+    found, start, key, in_form = np.uint64(0), 0, _FNV_START, False
+    for text in range(len(ends)):
+        for at in range(start, ends[text]):  # Without branches, which words' ends would mislead.
+            byte = content[np.uint64(at)]
+            is_space = (byte == 32) | ((byte >= 9) & (byte <= 13))
+            keys[found] = key
+            stops[found + np.uint64(1)] = at
+            found += np.uint64(is_space & in_form)
+            key = _FNV_START if is_space else (key ^ np.uint64(byte)) * _FNV_PRIME
+            in_form = not is_space
+        start = ends[text]
+        bounds[text + 1] = found
+
+
+@compiled
+def _expand(
+    form_of: Numbers,
+    bounds: Indices,
+    form_bounds: Numbers,
+    form_types: Numbers,
+    token_bounds: Indices,
+    type_of: Numbers,
+) -> int:
+    """Gives the number of tokens, even if `type_of` has no room for them all."""
+    found = 0
+    for text in range(len(bounds) - 1):
+        for form in form_of[bounds[text] : bounds[text + 1]]:
+            for at in range(form_bounds[form], form_bounds[form + 1]):
+                if found < len(type_of):
+                    type_of[found] = form_types[at]
+                found += 1
+        token_bounds[text + 1] = found
+    return found
+
+
+@compiled
+def _count(type_of: Numbers, bounds: Indices, by_type: Flags, counts: Indices) -> None:
+    for text in range(len(counts)):
+        count = 0
+        for number in type_of[bounds[text] : bounds[text + 1]]:
+            count += by_type[number]
+        counts[text] = count

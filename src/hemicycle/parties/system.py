@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from hemicycle.errors import HemicycleError
 from hemicycle.records import Record, read_record
@@ -24,6 +24,16 @@ class Party(Record):
     between: tuple[str, str] | None = None
     spellings: tuple[str, ...] = ()
     mentions: tuple[str, ...] = ()
+
+    @field_validator("mentions")
+    @classmethod
+    def _check_patterns(cls, mentions: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in mentions:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is no regular expression: {error}") from error
+        return mentions
 
     @property
     def names(self) -> tuple[str, ...]:

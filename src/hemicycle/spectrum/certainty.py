@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import logit
 
 from hemicycle.corpus.tokens import Indices
 from hemicycle.models.linear.classifier import Doubles
@@ -51,6 +49,9 @@ def fit_zones(held_out: pl.DataFrame) -> tuple[Zone, ...]:
 
 def _fit_zone(min_words: int, texts: pl.DataFrame) -> Zone:
     """Regress side on position, with both sides and all sources weighing the same."""
+    from scipy.optimize import minimize  # Scoring needs no scipy.
+    from scipy.special import logit
+
     unsure = NEVER_SURE.model_copy(update={"min_words": min_words})
     rarer_side = pl.min_horizontal((pl.col("side") < 0).sum(), (pl.col("side") > 0).sum())
     texts = texts.filter(rarer_side.over("source") >= _MIN_TEXTS_A_SIDE)

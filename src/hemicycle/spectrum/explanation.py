@@ -47,7 +47,7 @@ def explain_text(text: str, model: Model) -> Explanation:
     tokens = split_tokens(sentences)
     sentence_of = np.repeat(np.arange(len(sentences)), tokens.list.len().to_numpy())[words.token_of]
     written = split_tokens(cleaned)[0].gather(words.token_of)
-    written.scatter(np.flatnonzero(words.stems.gather(words.stem_of) == NAME), HIDDEN_NAME)
+    written.scatter(np.flatnonzero(words.stems.written.gather(words.stem_of) == NAME), HIDDEN_NAME)
     by_spelling = (
         pl.DataFrame({"word": written, "against": words.sign < 0, "pull": pulls})
         .group_by(pl.col("word").str.to_lowercase().alias("key"), "against", maintain_order=True)

@@ -1,13 +1,17 @@
 """Texts to positions."""
 
-from collections.abc import Callable, Iterator
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
 
-from hemicycle.corpus.language import is_german
-from hemicycle.corpus.tokens import clean
+from hemicycle.corpus.language import LanguageTest
+from hemicycle.corpus.limits import as_texts, batch_slices
+from hemicycle.corpus.tokens import Tokeniser
 from hemicycle.errors import HemicycleError
+from hemicycle.models.linear.reading import Reader
+from hemicycle.parallel.cores import n_threads
 from hemicycle.spectrum.certainty import MIN_COHERENCE, is_uncertain
 from hemicycle.spectrum.geometry import coherence, project
 from hemicycle.spectrum.model import Model
@@ -15,64 +19,79 @@ from hemicycle.spectrum.model import Model
 MIN_POLITICAL = 0.8
 DECIMALS = 6
 
-_BATCH_BYTES = 8_000_000
+_REMEMBERED_FORMS = 1_000_000  # By all threads together. Each takes about 150 bytes.
 
 
 def score_texts(
-    texts: pl.Series,
-    model: Model,
-    *,
-    min_political: float = MIN_POLITICAL,
-    on_batch: Callable[[int], None] = lambda _: None,
+    texts: pl.Series, model: Model, *, min_political: float = MIN_POLITICAL
 ) -> pl.DataFrame:
     """One row for each text: `political`, each party's probability, `position` and `status`."""
-    if not 0 <= min_political <= 1:
-        raise HemicycleError(f"--min-political is a probability from 0 to 1, not {min_political}.")
-    if texts.dtype not in (pl.String, pl.Categorical, pl.Enum) and texts.count():
-        raise HemicycleError(f"Column {texts.name!r} holds {texts.dtype}, not text.")
-    results = []
-    for batch in _batches(texts.cast(pl.String)):
-        results.append(_score_batch(clean(batch), model, min_political))
-        on_batch(len(batch))
-    return pl.concat(results)
+    scorer, texts = Scorer(model, min_political), as_texts(texts)
+    batches = [texts[rows] for rows in batch_slices(texts)]
+    if len(batches) == 1:
+        return scorer(texts)
+    with ThreadPoolExecutor(n_threads()) as threads:
+        return pl.concat(threads.map(scorer, batches))
 
 
-def _batches(texts: pl.Series) -> Iterator[pl.Series]:
-    batch_of = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=int) // _BATCH_BYTES
-    starts = [0, *(np.flatnonzero(np.diff(batch_of)) + 1).tolist()]
-    for start, end in zip(starts, [*starts[1:], len(texts)], strict=True):
-        yield texts[start:end]
+class _Memory:
+    """What one thread has worked out about the words so far. It saves time and changes no score."""
 
-
-def _score_batch(cleaned: pl.Series, model: Model, min_political: float) -> pl.DataFrame:
-    status = np.full(len(cleaned), "empty", dtype=object)
-    political = np.full(len(cleaned), np.nan)
-    approval = np.full((len(cleaned), len(model.angles)), np.nan)
-    position = np.full(len(cleaned), np.nan)
-
-    rows = np.flatnonzero(cleaned.str.contains(r"\p{L}").to_numpy())
-    status[rows] = "other_language"
-    rows = rows[is_german(cleaned.gather(rows))]
-    if len(rows):
-        status[rows] = "not_political"
-        words = model.parties.read(cleaned.gather(rows))
+    def __init__(self, model: Model) -> None:
+        self.tokenise, self.language = Tokeniser(), LanguageTest()
+        self.read = Reader(model.parties.rules)
         reads_alike = model.filter.rules == model.parties.rules
-        filter_words = words if reads_alike else model.filter.read(cleaned.gather(rows))
-        political[rows] = model.filter.probabilities(filter_words)[:, 0].round(DECIMALS)
+        self.read_for_filter = None if reads_alike else Reader(model.filter.rules)
 
-        passes = political[rows] >= min_political
-        rows, words = rows[passes], words.select(passes)
-        approval[rows] = model.parties.probabilities(words)
+
+class Scorer:
+    """Scores one batch after another, from any number of threads."""
+
+    def __init__(self, model: Model, min_political: float) -> None:
+        if not 0 <= min_political <= 1:
+            raise HemicycleError(
+                f"--min-political is a probability from 0 to 1, not {min_political}."
+            )
+        self.model, self._min_political = model, min_political
+        self._thread = threading.local()
+
+    def __call__(self, texts: pl.Series) -> pl.DataFrame:
+        model, memory = self.model, self._memory()
+        tokens = memory.tokenise(texts)
+        german = memory.language.is_german(texts, tokens)
+        words = memory.read(tokens)
+        filter_words = memory.read_for_filter(tokens) if memory.read_for_filter else words
+
+        political = np.full(len(texts), np.nan)
+        political[german] = model.filter.probabilities(filter_words, german)[:, 0].round(DECIMALS)
+        passes = political >= self._min_political
+        approval = np.full((len(texts), len(model.angles)), np.nan)
+        approval[passes] = model.parties.probabilities(words, passes)
         angles = list(model.angles.values())
-        position[rows] = project(approval[rows], angles)
-        uncertain = is_uncertain(model.settings.zones, position[rows], words.lengths)
-        uncertain |= coherence(approval[rows], angles) < MIN_COHERENCE
-        status[rows] = np.where(uncertain, "uncertain", "ok")
+        position = project(approval, angles)
+        uncertain = is_uncertain(model.settings.zones, position, words.lengths)
+        uncertain |= coherence(approval, angles) < MIN_COHERENCE
 
-    numbers = {
-        "political": political,
-        **dict(zip(model.angles, approval.T, strict=True)),
-        "position": position,
-    }
-    table = pl.DataFrame(numbers).fill_nan(None).select(pl.all().round(DECIMALS))
-    return table.with_columns(pl.Series("status", status.tolist(), dtype=pl.String))
+        reasons = {
+            "empty": ~memory.language.has_letters(tokens),
+            "other_language": ~german,
+            "not_political": ~passes,
+            "uncertain": uncertain,
+            "ok": passes,
+        }
+        status = pl.Series("status", list(reasons)).gather(
+            np.argmax(list(reasons.values()), axis=0)
+        )
+        numbers = {
+            "political": political,
+            **dict(zip(model.angles, approval.T, strict=True)),
+            "position": position,
+        }
+        columns = (pl.Series(n, v.round(DECIMALS), nan_to_null=True) for n, v in numbers.items())
+        return pl.DataFrame([*columns, status])
+
+    def _memory(self) -> _Memory:
+        memory: _Memory | None = getattr(self._thread, "memory", None)
+        if memory is None or memory.tokenise.n_forms > _REMEMBERED_FORMS / n_threads():
+            memory = self._thread.memory = _Memory(self.model)
+        return memory

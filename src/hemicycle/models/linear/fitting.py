@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from hemicycle.corpus.tokens import Indices
 from hemicycle.models.linear.classifier import Doubles, Expert, Shares
-from hemicycle.models.linear.features import FeatureSettings, Floats, Matrix, Vocabulary
+from hemicycle.models.linear.features import Matrix, design_of, learn_vocabulary
 from hemicycle.models.linear.reading import Words
+from hemicycle.models.linear.vocabulary import FeatureSettings, Floats
 
 _MAX_ITERATIONS = 60
 _TYPICAL_CURVATURE = 0.15  # p(1 - p), for scaling the search only.
@@ -39,8 +40,8 @@ def fit_expert(
     Each stratum gets its own intercept. Otherwise words that only mark a genre or a period would
     take up the difference in how often the labels occur there.
     """
-    vocabulary = Vocabulary.learn(words, recipe.features)
-    design = vocabulary.design(words)
+    vocabulary = learn_vocabulary(words, recipe.features)
+    design = design_of(vocabulary, words)
     targets = examples.select(labels).to_numpy().astype(np.float32)
     weight = examples["weight"].to_numpy().astype(np.float32)
     strata, stratum_of = np.unique(examples["stratum"].to_numpy(), return_inverse=True)

@@ -2,16 +2,15 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from hemicycle.corpus.numbering import Keys
 from hemicycle.corpus.tokens import Indices
-
-Keys = NDArray[np.uint64]
 
 PIECE_LENGTHS = (4, 5, 6)
 
-_BASE = 0x9E3779B97F4A7C15  # Odd, so it has an inverse modulo 2**64.
-_PAIR_FACTOR = np.uint64(0xD6E8FEB86659FD93)
+BASE = 0x9E3779B97F4A7C15  # Odd, so it has an inverse modulo 2**64.
+PAIR_FACTOR = np.uint64(0xD6E8FEB86659FD93)
+PAIR_SHIFT = np.uint64(29)
 
 
 class StemKeys:
@@ -19,11 +18,12 @@ class StemKeys:
 
     def __init__(self, stems: pl.Series) -> None:
         marked = "<" + stems + ">"
-        self._lengths = marked.str.len_chars().to_numpy().astype(np.intp)
-        self._starts = np.cumsum(self._lengths) - self._lengths
-        letters = np.frombuffer("".join(marked).encode("utf-32-le"), dtype="<u4")
-        powers = np.cumprod(np.full(len(letters), _BASE, dtype=np.uint64))
-        self._inverses = np.cumprod(np.full(len(letters), pow(_BASE, -1, 2**64), dtype=np.uint64))
+        self.lengths = marked.str.len_chars().to_numpy().astype(np.intp)
+        self._starts = np.cumsum(self.lengths) - self.lengths
+        letters = np.frombuffer(marked.str.join("").item().encode("utf-32-le"), dtype="<u4")
+        self.letters = letters
+        powers = np.cumprod(np.full(len(letters), BASE, dtype=np.uint64))
+        self._inverses = np.cumprod(np.full(len(letters), pow(BASE, -1, 2**64), dtype=np.uint64))
         self._sums = np.insert(np.cumsum(letters * powers, dtype=np.uint64), 0, 0)
 
     def _hash(self, starts: Indices, length: Indices | int) -> Keys:
@@ -31,19 +31,19 @@ class StemKeys:
         return np.asarray(sums * self._inverses[starts])
 
     def whole(self) -> Keys:
-        return self._hash(self._starts, self._lengths)
+        return self._hash(self._starts, self.lengths)
 
     def pieces(self) -> tuple[Indices, Keys]:
         """Each character n-gram that is shorter than its stem, and the stem it belongs to."""
-        owner = np.repeat(np.arange(len(self._lengths)), self._lengths)
-        room = (self._starts + self._lengths)[owner] - np.arange(len(owner))
-        starts = [np.flatnonzero((room >= n) & (self._lengths[owner] > n)) for n in PIECE_LENGTHS]
+        owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        room = (self._starts + self.lengths)[owner] - np.arange(len(owner))
+        starts = [np.flatnonzero((room >= n) & (self.lengths[owner] > n)) for n in PIECE_LENGTHS]
         keys = [self._hash(at, n) for at, n in zip(starts, PIECE_LENGTHS, strict=True)]
         return owner[np.concatenate(starts)], np.concatenate(keys)
 
 
 def pair_keys(first: Keys, second: Keys) -> Keys:
-    return (first ^ (first >> np.uint64(29))) * _PAIR_FACTOR + second
+    return (first ^ (first >> PAIR_SHIFT)) * PAIR_FACTOR + second
 
 
 def look_up(known: Keys, keys: Keys) -> Indices:

@@ -1,92 +1,138 @@
 """Tokens to stems, with party names hidden and each stem marked "for" or "against"."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hemicycle.corpus.tokens import Flags, Indices, Scan, Tokens
+from hemicycle.compiling import compiled
+from hemicycle.corpus.numbering import Numbering, Numbers, with_room
+from hemicycle.corpus.tokens import Flags, Indices, PerType, Tokens
+from hemicycle.models.linear.keys import StemKeys
+from hemicycle.models.linear.names import name_flags
+from hemicycle.models.linear.roles import BEFORE_NAME, ROLES, STEM, WORD, Bits, Roles
 from hemicycle.models.linear.rules import ReadingRules
-from hemicycle.models.linear.stance import signs
+from hemicycle.models.linear.stance import Signs, signs
 
-NAME = "_"  # The stem of every hidden name. No token contains it.
+NAME = "_"  # The stem of every hidden name, and the first of all. No token contains it.
+
+
+class Stems:
+    """All stems that a reader has met, in that order."""
+
+    def __init__(self) -> None:
+        self._numbering = Numbering()
+        self.written = pl.Series(dtype=pl.String)
+        self.keys = np.zeros(0, dtype=np.uint64)
+        self.letters = np.zeros(0, dtype=np.uint32)
+        self.bounds = np.zeros(1, dtype=np.intp)
+        self.sums: dict[object, NDArray[np.float32]] = {}
+        """What each expert has worked out about them so far."""
+        self.number(pl.Series([NAME]))
+
+    def number(self, stems: pl.Series) -> Numbers:
+        numbers, new = self._numbering.number(stems.hash().to_numpy())
+        self.written = pl.concat([self.written, stems.gather(new)], rechunk=False)
+        keys = StemKeys(stems.gather(new))
+        self.keys = np.append(self.keys, keys.whole())
+        used = self.bounds[-1]
+        self.letters = with_room(self.letters, used + len(keys.letters))
+        self.letters[used : used + len(keys.letters)] = keys.letters
+        self.bounds = np.append(self.bounds, used + np.cumsum(keys.lengths))
+        return numbers
 
 
 @dataclass(frozen=True)
 class Words:
-    """Word `i` is `stems[stem_of[i]]` in text `text_of[i]`, and was token `token_of[i]`."""
+    """Word `i` is stem `stem_of[i]` and was token `token_of[i]`. Text `t` starts at `bounds[t]`."""
 
-    stems: pl.Series
-    stem_of: Indices
-    text_of: Indices
-    token_of: Indices
-    sign: NDArray[np.float32]
+    stems: Stems
+    stem_of: Numbers
+    token_of: Numbers
+    sign: Signs
     """1 for, -1 against, 0 for punctuation."""
+    bounds: Indices
     lengths: Indices
     """The number of words in each text, without punctuation."""
+
+    @cached_property
+    def text_of(self) -> Indices:
+        return np.repeat(np.arange(len(self.lengths)), np.diff(self.bounds))
 
     def windows(self, most: int) -> tuple["Words", Indices]:
         """Cut each text into equal windows of at most `most` words; and give each window's text."""
         parts = np.maximum(1, -(-self.lengths // most))
-        is_word = self.sign != 0
-        before = (
-            np.cumsum(is_word) - is_word - (np.cumsum(self.lengths) - self.lengths)[self.text_of]
-        )
-        own_parts = parts[self.text_of]
-        part = np.minimum(
-            before * own_parts // np.maximum(self.lengths, 1)[self.text_of], own_parts - 1
-        )
-        window_of = (np.cumsum(parts) - parts)[self.text_of] + part
-        lengths = np.bincount(window_of[is_word], minlength=parts.sum())
-        return replace(self, text_of=window_of, lengths=lengths), np.repeat(
-            np.arange(len(parts)), parts
-        )
-
-    def select(self, wanted: Flags) -> "Words":
-        """The words of the wanted texts, which are numbered afresh."""
-        if wanted.all():
-            return self
-        kept = wanted[self.text_of]
-        used = np.bincount(self.stem_of[kept], minlength=len(self.stems)) > 0
-        return Words(
-            stems=self.stems.filter(used),
-            stem_of=(np.cumsum(used) - 1)[self.stem_of[kept]],
-            text_of=(np.cumsum(wanted) - 1)[self.text_of[kept]],
-            token_of=self.token_of[kept],
-            sign=self.sign[kept],
-            lengths=self.lengths[wanted],
-        )
+        text_of = np.repeat(np.arange(len(parts)), parts)
+        firsts = np.cumsum(parts) - parts
+        bounds, lengths = np.append(self.bounds[text_of], self.bounds[-1]), self.lengths[text_of]
+        for text in np.flatnonzero(parts > 1):
+            start, first, count = self.bounds[text], firsts[text], parts[text]
+            places = np.flatnonzero(self.sign[start : self.bounds[text + 1]])
+            cuts = -(-np.arange(count + 1) * len(places) // count)
+            bounds[first + 1 : first + count] = start + places[cuts[1:-1] - 1] + 1
+            lengths[first : first + count] = np.diff(cuts)
+        return replace(self, bounds=bounds, lengths=lengths), text_of
 
 
 def read_words(tokens: Tokens, rules: ReadingRules) -> Words:
-    scan = Scan(tokens)
-    is_name = _names(scan, rules)
-    merged = is_name & scan.previous(is_name)
-    merged |= scan.matches(rules.before_name) & scan.following(is_name) & ~is_name
-    kept = np.flatnonzero(~merged)
-
-    stem_of_type = (
-        tokens.types.replace(rules.irregular)
-        .str.replace_many(list(rules.letters), list(rules.letters.values()))
-        .str.replace(r"^\d[\d.,]*$", "0")
-        .str.replace(rules.stem, "${1}")
-        .append(pl.Series([NAME]))
-    )
-    stems = stem_of_type.unique().sort()
-    index = stem_of_type.cast(pl.Enum(stems)).to_physical().to_numpy().astype(np.intp)
-    stem_of = index[np.where(is_name, -1, tokens.type_of)[kept]]
-    text_of = tokens.text_of[kept]
-    is_word = scan.spread(tokens.types.str.contains(r"\w"))[kept]
-    lengths = np.bincount(text_of[is_word], minlength=tokens.n_texts)
-    return Words(stems, stem_of, text_of, kept, signs(scan, rules)[kept] * is_word, lengths)
+    return Reader(rules)(tokens)
 
 
-def _names(scan: Scan, rules: ReadingRules) -> Flags:
-    is_name = scan.spread(scan.tokens.types.is_in(rules.surnames))
-    is_name |= scan.spread(scan.tokens.types.is_in(rules.first_names)) & scan.following(is_name)
-    is_name |= scan.matches(rules.party_names)
-    for phrases, hidden in ((rules.kept_phrases, False), (rules.hidden_phrases, True)):
-        for positions in scan.phrases(phrases):
-            is_name[positions] = hidden
-    return is_name | (scan.matches(rules.after_name) & scan.previous(is_name))
+class Reader:
+    """For the tokens of one tokeniser. The rules are applied once to each type."""
+
+    def __init__(self, rules: ReadingRules) -> None:
+        self._rules, self._roles, self._stems = rules, Roles(rules), Stems()
+        self._table = PerType()
+
+    def __call__(self, tokens: Tokens) -> Words:
+        table = self._table.of(tokens.types, self._describe)
+        is_name = name_flags(tokens, table, self._roles.phrases)
+        sign = signs(tokens, table, self._roles.pair_kinds)
+        stem_of, token_of = np.empty((2, len(sign)), dtype=np.uint32)
+        bounds, lengths = tokens.bounds.copy(), np.empty(len(tokens.bounds) - 1, dtype=np.intp)
+        _merge_names(tokens.type_of, table, is_name, sign, stem_of, token_of, bounds, lengths)
+        kept = slice(bounds[-1])
+        return Words(self._stems, stem_of[kept], token_of[kept], sign[kept], bounds, lengths)
+
+    def _describe(self, types: pl.Series) -> Bits:
+        rules, table = self._rules, self._roles.table(types)
+        table[:, STEM] = self._stems.number(
+            types.replace(rules.irregular)
+            .str.replace_many(list(rules.letters), list(rules.letters.values()))
+            .str.replace(r"^\d[\d.,]*$", "0")
+            .str.replace(rules.stem, "${1}")
+        )
+        return table
+
+
+@compiled
+def _merge_names(
+    type_of: Numbers,
+    table: Bits,
+    is_name: Flags,
+    sign: Signs,
+    stem_of: Numbers,
+    token_of: Numbers,
+    bounds: Indices,
+    lengths: Indices,
+) -> None:
+    """A name and its article become one word. `sign` and `bounds` are moved up in place."""
+    kept = start = 0
+    for text in range(len(lengths)):
+        end, length = bounds[text + 1], 0
+        for at in range(start, end):
+            role = table[type_of[at], ROLES]
+            if is_name[at]:
+                if at > start and is_name[at - 1]:
+                    continue
+            elif at + 1 < end and is_name[at + 1] and role & BEFORE_NAME:
+                continue
+            stem_of[kept] = 0 if is_name[at] else table[type_of[at], STEM]
+            token_of[kept] = at
+            sign[kept] = sign[at] if role & WORD else 0
+            length += 1 if role & WORD else 0
+            kept += 1
+        start, bounds[text + 1], lengths[text] = end, kept, length

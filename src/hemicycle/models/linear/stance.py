@@ -3,61 +3,83 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hemicycle.corpus.tokens import Flags, Indices, Scan
-from hemicycle.models.linear.rules import PatternPairs, ReadingRules
+from hemicycle.compiling import compiled, inlined
+from hemicycle.corpus.numbering import Numbers
+from hemicycle.corpus.tokens import Indices, Tokens
+from hemicycle.models.linear import roles
+from hemicycle.models.linear.roles import CLOSES, OPENS, ROLES, Bits, PairKinds
+
+Signs = NDArray[np.int8]
 
 
-def signs(scan: Scan, rules: ReadingRules) -> NDArray[np.float32]:
+def signs(tokens: Tokens, table: Bits, kinds: PairKinds) -> Signs:
     """-1 under an odd number of reversers: in "kein Verbot von X", X keeps its +1."""
-    clauses = _Clauses(scan, rules)
-    reverses = scan.matches(rules.reversers)
-    reverses |= clauses.completed(rules.separable_reversers) & clauses.ends
-    for pairs, value in ((rules.reversing_pairs, True), (rules.cancelling_pairs, False)):
-        for first, second in pairs:
-            found = np.flatnonzero(scan.matches((first,)) & scan.following(scan.matches((second,))))
-            reverses[found], reverses[found + 1] = value, False
-
-    by_clause = clauses.count(reverses)
-    by_clause += np.roll(by_clause, 1) * clauses.dependent(rules)
-    forward = scan.matches(rules.forward_reversers) | clauses.completed(rules.comparisons)
-    turns = by_clause[clauses.of_token] + clauses.count_so_far(forward)
-    return np.where(turns & 1, np.float32(-1), np.float32(1))
+    marks = np.empty(len(tokens.type_of), dtype=np.int8)
+    _mark(tokens.type_of, tokens.bounds, table, kinds, marks)
+    return marks
 
 
-class _Clauses:
+@compiled
+def _mark(type_of: Numbers, bounds: Indices, table: Bits, kinds: PairKinds, marks: Signs) -> None:
+    for number in range(len(bounds) - 1):
+        start, end = bounds[number], bounds[number + 1]
+        turns_before = 0
+        while start < end:
+            stop = _clause_end(type_of, start, end, table)
+            turns = own_turns = _reversers(type_of, start, stop, table, kinds)
+            if turns_before and _is_dependent(type_of, start, stop, table):
+                turns += turns_before
+            opened = 0
+            for at in range(start, stop):
+                word = type_of[at]
+                if table[word, ROLES] & roles.FORWARD_REVERSER or table[word, CLOSES] & opened:
+                    turns += 1
+                opened |= table[word, OPENS] & kinds.comparing
+                marks[at] = -1 if turns & 1 else 1
+            start, turns_before = stop, own_turns
+
+
+@inlined
+def _clause_end(type_of: Numbers, start: int, end: int, table: Bits) -> int:
     """A clause begins with its text, or with the mark or conjunction that ends the last one."""
+    for at in range(start + 1, end):
+        role = table[type_of[at], ROLES]
+        if role & roles.CLAUSE_BREAK or (
+            role & roles.CONJUNCTION
+            and at + 1 < end
+            and table[type_of[at + 1], ROLES] & roles.CLAUSE_OPENER
+        ):
+            return at
+    return end
 
-    def __init__(self, scan: Scan, rules: ReadingRules) -> None:
-        self._scan = scan
-        starts = scan.matches(rules.conjunctions) & scan.following(
-            scan.matches(rules.clause_openers)
-        )
-        starts |= scan.starts_text | scan.matches(rules.clause_breaks)
-        self.ends: Flags = np.roll(starts, -1)
-        self.of_token: Indices = np.cumsum(starts) - 1
-        self._first = np.flatnonzero(starts)
 
-    def count(self, flags: Flags) -> Indices:
-        return np.bincount(self.of_token[flags], minlength=len(self._first))
+@inlined
+def _reversers(type_of: Numbers, start: int, stop: int, table: Bits, kinds: PairKinds) -> int:
+    count, opened, ends_pair = 0, 0, False
+    for at in range(start, stop):
+        word = type_of[at]
+        opens = table[word, OPENS]
+        pair = opens & table[type_of[at + 1], CLOSES] if opens and at + 1 < stop else 0
+        if ends_pair:
+            ends_pair = False
+        elif pair & (kinds.reversing | kinds.cancelling):
+            count += 0 if pair & kinds.cancelling else 1
+            ends_pair = True
+        elif table[word, ROLES] & roles.REVERSER or (
+            at + 1 == stop and table[word, CLOSES] & opened
+        ):
+            count += 1
+        opened |= opens & kinds.separable
+    return count
 
-    def count_so_far(self, flags: Flags) -> Indices:
-        total = np.cumsum(flags)
-        return np.asarray(total - (total[self._first] - flags[self._first])[self.of_token])
 
-    def completed(self, pairs: PatternPairs) -> Flags:
-        """The second words of pairs whose first word came earlier in the same clause."""
-        flags = np.zeros(len(self.of_token), dtype=bool)
-        for pair in pairs:
-            openers, closers = (np.flatnonzero(self._scan.matches((word,))) for word in pair)
-            before_clause = np.searchsorted(openers, self._first[self.of_token[closers]])
-            flags[closers[np.searchsorted(openers, closers) > before_clause]] = True
-        return flags
-
-    def dependent(self, rules: ReadingRules) -> Flags:
-        scan = self._scan
-        comma = scan.matches((",",)) & ~scan.starts_text
-        infinitive = scan.previous(scan.matches(rules.infinitive_markers))
-        infinitive |= scan.matches(rules.marked_infinitives)
-        opened = scan.following(scan.matches(rules.dependent_openers))[self._first]
-        purpose = scan.following(scan.matches(rules.purpose_openers))[self._first]
-        return np.asarray(comma[self._first] & (opened | (infinitive[self.ends] & ~purpose)))
+@inlined
+def _is_dependent(type_of: Numbers, start: int, stop: int, table: Bits) -> bool:
+    if stop - start < 2 or not table[type_of[start], ROLES] & roles.COMMA:
+        return False
+    opener = table[type_of[start + 1], ROLES]
+    infinitive = table[type_of[stop - 2], ROLES] & roles.INFINITIVE_MARKER
+    infinitive |= table[type_of[stop - 1], ROLES] & roles.MARKED_INFINITIVE
+    return bool(opener & roles.DEPENDENT_OPENER) or (
+        bool(infinitive) and not opener & roles.PURPOSE_OPENER
+    )

@@ -9,8 +9,8 @@ from safetensors.numpy import load_file, save
 
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import Expert, LinearClassifier, Shares
-from hemicycle.models.linear.features import FeatureSettings, Vocabulary
 from hemicycle.models.linear.rules import ReadingRules
+from hemicycle.models.linear.vocabulary import FeatureSettings, Vocabulary
 from hemicycle.records import Record, read_record, write_record
 
 SETTINGS_FILE = "classifier.json"
@@ -78,4 +78,16 @@ def load_classifier(folder: Path) -> LinearClassifier:
         )
     except (OSError, SafetensorError, KeyError) as error:
         raise HemicycleError(f"{folder / WEIGHTS_FILE} is missing or damaged: {error}") from error
+    if not all(_is_whole(expert, len(settings.labels)) for expert in experts):
+        raise HemicycleError(f"{folder / WEIGHTS_FILE} does not belong to its {SETTINGS_FILE}.")
     return LinearClassifier(settings.labels, settings.rules, experts, settings.window_words)
+
+
+def _is_whole(expert: Expert, n_labels: int) -> bool:
+    """The compiled loops check no bounds."""
+    vocabulary = expert.vocabulary
+    return (
+        expert.weights.shape == (vocabulary.n_features, n_labels)
+        and vocabulary.stem_idf.shape == vocabulary.stem_keys.shape
+        and vocabulary.pair_idf.shape == vocabulary.pair_keys.shape
+    )

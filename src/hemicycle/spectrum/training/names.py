@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from hemicycle.corpus.tokens import Scan, clean, split_tokens, tokenise
+from hemicycle.corpus.tokens import clean, split_tokens, tokenise
 
 _TITLES = r"^(herrn?|frau|kolleg(e|en|in)|(bundes)?(minister|kanzler)(in)?)$"
 _MIN_SHARE_AS_NAME = 0.3
@@ -25,7 +25,8 @@ def find_names(speeches: pl.DataFrame) -> tuple[list[str], list[str]]:
     )
     cleaned = clean(speeches["text"])
     tokens = tokenise(cleaned)
-    introduces = Scan(tokens).spread(tokens.types.str.contains(_TITLES) | tokens.types.is_in(first))
+    is_title = tokens.types.str.contains(_TITLES) | tokens.types.is_in(first)
+    introduces = is_title.to_numpy()[tokens.type_of]
     as_name = np.bincount(tokens.type_of[1:], introduces[:-1], len(tokens.types))
     mostly_name = as_name >= _MIN_SHARE_AS_NAME * np.bincount(tokens.type_of)
     surnames = tokens.types.filter(tokens.types.is_in(last).to_numpy() & mostly_name)

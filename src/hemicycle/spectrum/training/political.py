@@ -10,10 +10,10 @@ from scipy.special import logit
 
 from hemicycle.corpus.tokens import clean, tokenise
 from hemicycle.models.linear.classifier import Doubles, LinearClassifier
-from hemicycle.models.linear.features import FeatureSettings
 from hemicycle.models.linear.fitting import ExpertRecipe, fit_expert
 from hemicycle.models.linear.reading import read_words
 from hemicycle.models.linear.rules import ReadingRules
+from hemicycle.models.linear.vocabulary import FeatureSettings
 from hemicycle.spectrum.scoring import MIN_POLITICAL
 from hemicycle.spectrum.training.data import read_written
 from hemicycle.spectrum.training.examples import WRITTEN, fold_of, windows
@@ -84,7 +84,7 @@ def filter_examples(labelled: pl.DataFrame, political: pl.DataFrame, seed: int) 
 
 
 def train_filter(examples: pl.DataFrame, rules: ReadingRules) -> LinearClassifier:
-    words = read_words(tokenise(clean(examples["text"])), rules)
+    words = read_words(tokenise(examples["text"]), rules)
     experts = []
     for index, recipe in enumerate((_SENTENCE, _ARTICLE)):
         weights = {source: pair[index] for source, pair in _WEIGHTS.items()}
@@ -103,7 +103,7 @@ def cross_validate(examples: pl.DataFrame, rules: ReadingRules, seed: int) -> Do
     probabilities = np.zeros(len(labelled))
     for fold in np.unique(own_fold):
         trained = train_filter(examples.filter(folds != fold), rules)
-        words = trained.read(clean(labelled["text"].filter(own_fold == fold)))
+        words = trained.read(labelled["text"].filter(own_fold == fold))
         probabilities[own_fold == fold] = trained.probabilities(words)[:, 0]
     return probabilities
 

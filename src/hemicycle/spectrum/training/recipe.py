@@ -7,13 +7,13 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from hemicycle.corpus.tokens import clean, tokenise
+from hemicycle.corpus.tokens import tokenise
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier
-from hemicycle.models.linear.features import FeatureSettings
 from hemicycle.models.linear.fitting import ExpertRecipe, fit_expert
 from hemicycle.models.linear.reading import read_words
 from hemicycle.models.linear.rules import ReadingRules
+from hemicycle.models.linear.vocabulary import FeatureSettings
 from hemicycle.models.metrics import f1
 from hemicycle.parties.system import Angles
 from hemicycle.sources.wahlomat import thesis_table
@@ -153,9 +153,7 @@ def train_parties(
 ) -> LinearClassifier:
     labels = tuple(prepared.data.system.keys)
     experts = tuple(
-        fit_expert(
-            recipe, read_words(tokenise(clean(table["text"])), prepared.rules), table, labels
-        )
+        fit_expert(recipe, read_words(tokenise(table["text"]), prepared.rules), table, labels)
         for recipe, table in examples.items()
     )
     return LinearClassifier(labels, prepared.rules, experts)
@@ -170,7 +168,7 @@ def predict_held_out(prepared: Prepared) -> pl.DataFrame:
     tables.append(chapters.filter(sets.fold_of(chapters["group"], prepared.seed) == 0))
     held_out = pl.concat(tables, how="diagonal")
     held_out = held_out.unique(["text", "source", "side"], keep="first", maintain_order=True)
-    words = parties.read(clean(held_out["text"]))
+    words = parties.read(held_out["text"])
     columns = zip(parties.labels, parties.probabilities(words).T, strict=True)
     return held_out.with_columns(words=words.lengths, **{f"p_{key}": p for key, p in columns})
 

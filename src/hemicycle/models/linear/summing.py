@@ -1,0 +1,219 @@
+"""An expert's logits without the design matrix: the same sums as `features.py`, in one loop.
+
+A stem's weight is added up from its character n-grams when the stem first occurs, and then kept.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemicycle.compiling import compiled, inlined
+from hemicycle.corpus.numbering import Keys, Numbers, with_room
+from hemicycle.corpus.tokens import Indices
+from hemicycle.models.linear.keys import BASE, PAIR_FACTOR, PAIR_SHIFT, PIECE_LENGTHS
+from hemicycle.models.linear.reading import Words
+from hemicycle.models.linear.stance import Signs
+from hemicycle.models.linear.vocabulary import Floats, Vocabulary
+
+Doubles = NDArray[np.float64]
+Counts = NDArray[np.int32]
+
+_BASE, _ONE = np.uint64(BASE), np.uint64(1)
+
+
+class _Directory(NamedTuple):
+    """Sorted hashes with two end marks, and where those with the same leading bits begin."""
+
+    keys: Keys
+    starts: Numbers
+    shift: np.uint64
+
+
+class _Terms(NamedTuple):
+    stems: _Directory
+    pieces: _Directory
+    pairs: _Directory
+    stem_idf: Floats
+    unknown_idf: float
+    pair_idf: Floats
+    weights: Floats
+    stem_factor: float
+    piece_factor: float
+    signed_factor: float
+
+
+class _Met(NamedTuple):
+    """The stems that the reader has met. A row of `sums` is the IDF and then the weights."""
+
+    keys: Keys
+    letters: Numbers
+    bounds: Indices
+    sums: Floats
+
+
+class _Tally(NamedTuple):
+    """Counts that are zero between texts, and the terms that the current text has touched."""
+
+    stems: Counts
+    pairs: Counts
+    stems_seen: Numbers
+    pairs_seen: Numbers
+    pair_keys: Keys
+
+
+class Summer:
+    def __init__(self, vocabulary: Vocabulary, weights: Floats) -> None:
+        settings = vocabulary.settings
+        self._width = 1 + weights.shape[1] * (2 if settings.signed else 1)
+        self._terms = _Terms(
+            _directory(vocabulary.stem_keys),
+            _directory(vocabulary.piece_keys),
+            _directory(vocabulary.pair_keys),
+            vocabulary.stem_idf,
+            float(vocabulary.stem_idf.max(initial=1)),
+            vocabulary.pair_idf * settings.pairs,
+            np.ascontiguousarray(weights),
+            float(settings.stems),
+            float(settings.pieces),
+            float(settings.signed),
+        )
+
+    def __call__(self, words: Words, texts: Indices) -> Doubles:
+        """The logits of these texts, without the bias."""
+        stems, terms = words.stems, self._terms
+        sums = stems.sums.get(self, np.zeros((0, self._width), dtype=np.float32))
+        sums = stems.sums[self] = with_room(sums, len(stems.keys))
+        starts, ends = words.bounds[texts], words.bounds[texts + 1]
+        room = 1 + (ends - starts).max(initial=0)
+        tally = _Tally(
+            np.zeros((len(stems.keys), 2), dtype=np.int32),
+            np.zeros(len(terms.pair_idf), dtype=np.int32),
+            np.empty(room, dtype=np.uint32),
+            np.empty(room, dtype=np.uint32),
+            np.empty(room, dtype=np.uint64),
+        )
+        logits = np.zeros((len(texts), terms.weights.shape[1]))
+        met = _Met(stems.keys, stems.letters, stems.bounds, sums)
+        _sum(words.stem_of, words.sign, starts, ends, terms, met, tally, logits)
+        return logits
+
+
+def _directory(keys: Keys) -> _Directory:
+    bits = len(keys).bit_length() + 1
+    shift = np.uint64(64 - bits)
+    sizes = np.bincount((keys >> shift).astype(np.intp) + 1, minlength=2**bits + 1)
+    end_marks = np.full(2, np.iinfo(np.uint64).max, dtype=np.uint64)
+    return _Directory(np.append(keys, end_marks), np.cumsum(sizes, dtype=np.uint32), shift)
+
+
+@compiled
+def _sum(
+    stem_of: Numbers,
+    sign: Signs,
+    starts: Indices,
+    ends: Indices,
+    terms: _Terms,
+    met: _Met,
+    tally: _Tally,
+    logits: Doubles,
+) -> None:
+    for text in range(len(logits)):
+        span, row = slice(starts[text], ends[text]), logits[text]
+        squares = _add_stems(stem_of[span], sign[span], terms, met, tally, row)
+        if len(terms.pair_idf):
+            squares += _add_pairs(stem_of[span], terms, met.keys, tally, row)
+        for label in range(len(row) if squares else 0):
+            row[label] /= np.sqrt(squares)
+
+
+@inlined
+def _add_stems(
+    stem_of: Numbers, sign: Signs, terms: _Terms, met: _Met, tally: _Tally, row: Doubles
+) -> float:
+    """Gives the sum of the terms' squares."""
+    seen, squares = 0, 0.0
+    for at in range(len(stem_of)):
+        stem = tally.stems_seen[seen] = stem_of[at]
+        seen += int(tally.stems[stem, 0] == 0)
+        tally.stems[stem, 0] += 1
+        tally.stems[stem, 1] += sign[at]
+    for stem in tally.stems_seen[:seen]:
+        if not met.sums[stem, 0]:
+            _sum_pieces(stem, terms, met)
+        idf, balance = np.float64(met.sums[stem, 0]), np.float64(tally.stems[stem, 1])
+        plain = np.sqrt(np.float64(tally.stems[stem, 0])) * idf
+        for label in range(len(row)):
+            row[label] += plain * met.sums[stem, 1 + label]
+        squares += plain * plain
+        if terms.signed_factor:
+            signed = np.copysign(np.sqrt(abs(balance)), balance) * idf * terms.signed_factor
+            for label in range(len(row)):
+                row[label] += signed * met.sums[stem, 1 + len(row) + label]
+            squares += signed * signed
+        tally.stems[stem, 0] = tally.stems[stem, 1] = 0
+    return squares
+
+
+@inlined
+def _add_pairs(stem_of: Numbers, terms: _Terms, keys: Keys, tally: _Tally, row: Doubles) -> float:
+    found, seen, squares = 0, 0, 0.0
+    for at in range(1, len(stem_of)):
+        first = keys[stem_of[at - 1]]
+        tally.pair_keys[at] = (first ^ (first >> PAIR_SHIFT)) * PAIR_FACTOR + keys[stem_of[at]]
+    for key in tally.pair_keys[1 : len(stem_of)]:
+        place = _find(terms.pairs, key)
+        tally.pairs_seen[found] = max(place, 0)
+        found += int(place >= 0)
+    for pair in tally.pairs_seen[:found]:
+        tally.pairs_seen[seen] = pair
+        seen += int(tally.pairs[pair] == 0)
+        tally.pairs[pair] += 1
+    offset = len(terms.weights) - len(terms.pair_idf)
+    for known in tally.pairs_seen[:seen]:
+        value = np.sqrt(np.float64(tally.pairs[known])) * terms.pair_idf[known]
+        for label in range(len(row)):
+            row[label] += value * terms.weights[offset + known, label]
+        squares += value * value
+        tally.pairs[known] = 0
+    return squares
+
+
+@inlined
+def _sum_pieces(stem: int, terms: _Terms, met: _Met) -> None:
+    sums, letters = met.sums[stem], met.letters[met.bounds[stem] : met.bounds[stem + 1]]
+    known = _find(terms.stems, met.keys[stem])
+    sums[0] = terms.stem_idf[known] if known >= 0 else terms.unknown_idf
+    if known >= 0:
+        _add_feature(known, terms.stem_factor, terms, sums)
+    pieces = 0
+    for size in PIECE_LENGTHS:
+        pieces += len(letters) - size + 1 if size < len(letters) else 0
+    for size in PIECE_LENGTHS:
+        for start in range(len(letters) - size + 1 if size < len(letters) else 0):
+            key = np.uint64(0)
+            for at in range(start + size - 1, start - 1, -1):
+                key = key * _BASE + np.uint64(letters[at])
+            piece = _find(terms.pieces, key)
+            if piece >= 0:
+                share = terms.piece_factor / np.sqrt(pieces)
+                _add_feature(len(terms.stem_idf) + piece, share, terms, sums)
+
+
+@inlined
+def _add_feature(feature: int, share: float, terms: _Terms, sums: Floats) -> None:
+    labels = terms.weights.shape[1]
+    for block in range((len(sums) - 1) // labels):  # Plain, and perhaps signed.
+        row = feature + block * (len(terms.stem_idf) + len(terms.pieces.keys) - 2)
+        for label in range(labels):
+            sums[1 + block * labels + label] += share * np.float64(terms.weights[row, label])
+
+
+@inlined
+def _find(directory: _Directory, key: np.uint64) -> int:
+    """The key's place, or -1. Few branches, so that the processor can fetch for several at once."""
+    at = np.uint64(directory.starts[key >> directory.shift])
+    at += np.uint64(directory.keys[at] < key)
+    while directory.keys[at] < key:
+        at += _ONE
+    return int(np.int64(at + _ONE) * (directory.keys[at] == key) - 1)

@@ -1,0 +1,1 @@
+"""Run batches on all cores or on a Dask cluster, and keep what is done."""
