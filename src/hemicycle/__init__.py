@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
-    from hemicycle.api import explain, load_model, score, summarise
+    from hemicycle.api import explain, load_model, read, score, summarise
 
-__all__ = ["HemicycleError", "explain", "load_model", "score", "summarise"]
+__all__ = ["HemicycleError", "explain", "load_model", "read", "score", "summarise"]
 
 
 def __getattr__(name: str) -> object:

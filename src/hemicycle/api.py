@@ -7,18 +7,36 @@ from typing import Any
 import narwhals as nw
 import polars as pl
 
-from hemicycle.corpus.columns import DATE, TEXT, find_column, renames_for, series_of
+from hemicycle.corpus.cells import series_of
+from hemicycle.corpus.columns import DATE, TEXT, find_column, renames_for
+from hemicycle.corpus.dates import DateOrder
+from hemicycle.corpus.parts import Wanted
+from hemicycle.corpus.reading import from_paths, read_all
 from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import Angles
 from hemicycle.spectrum.explanation import Explanation, explain_text, explanation_columns
 from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
 from hemicycle.spectrum.scoring import MIN_POLITICAL, score_texts
-from hemicycle.spectrum.summary import Period, group_keys, summarise_scores
+from hemicycle.spectrum.summary import Grouping, Period, Summary
 
-__all__ = ["explain", "load_model", "score", "summarise"]
+__all__ = ["explain", "load_model", "read", "score", "summarise"]
 
 Frame = Any
 """A pandas or polars frame. pandas is no dependency, so its type cannot be named."""
+
+
+def read(
+    *paths: str | Path,
+    text_column: str | None = None,
+    sheet: str | None = None,
+    lines: bool = False,
+) -> pl.DataFrame:
+    """Read files, folders and archives as the command line does, into memory.
+
+    Among several files, one that is broken gives a row without text and with a `reason`.
+    """
+    wanted = Wanted(column=text_column, sheet=sheet, lines=lines)
+    return read_all(from_paths([Path(path).expanduser() for path in paths], wanted))[0]
 
 
 def score(
@@ -52,6 +70,7 @@ def summarise(
     *,
     every: Period | None = None,
     date_column: str | None = None,
+    date_order: DateOrder | None = None,
     model: str | Path | Model = DEFAULT_MODEL,
 ) -> Frame:
     """Each group's mean position, with its 95% interval.
@@ -68,7 +87,10 @@ def summarise(
     scores = pl.DataFrame(
         [_as_polars(frame, name).cast(pl.Float64) for name in ("position", *parties)]
     )
-    summary = summarise_scores(scores, group_keys(table, needed, every, date_column), parties)
+    grouping = Grouping(needed, every, date_column, date_order)
+    sums = Summary(grouping, parties)
+    sums.add(grouping.keys(table), scores)
+    summary = sums.table()
     if frame.implementation.is_polars():
         return summary
     columns = {series.name: _like(frame, series) for series in summary}
@@ -99,6 +121,8 @@ def _as_frame(texts: str | Iterable[str | None] | Frame) -> nw.DataFrame[Any]:
         return native
     if isinstance(native, nw.Series):
         return native.alias("text").to_frame()
+    if isinstance(texts, Path):
+        raise HemicycleError("This takes texts. Read the file first, with hemicycle.read(path).")
     values = [texts] if isinstance(texts, str) else list(texts)
     for index, value in enumerate(values):
         if not isinstance(value, str | None):

@@ -96,7 +96,7 @@ def test_a_terminal_shows_markup_as_text_and_all_parties_or_none(run, monkeypatc
         (["articles.csv", "--text-column", "body"], "no column 'body'"),
         (["articles.csv", "--every", "week"], "--date-column"),
         (["articles.csv", "-o", "articles.csv"], "also an input"),
-        (["articles.csv", "-o", "out.doc"], ".csv or .parquet"),
+        (["articles.csv", "-o", "out.doc"], ".csv, .tsv, .xlsx"),
         (["articles.csv", "-o", "no/out.csv"], "does not exist"),
         (["articles.csv", "--between", "1", "0"], "lower end"),
         (["articles.csv", "--min-political", "80"], "from 0 to 1"),

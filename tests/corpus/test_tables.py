@@ -8,9 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hemicycle import HemicycleError
-from hemicycle.corpus.columns import TEXT, as_dates, as_numbers
-from hemicycle.corpus.reading import read_stream, read_table, read_texts
+from hemicycle.corpus.columns import TEXT, as_numbers
+from hemicycle.corpus.dates import as_dates
+from hemicycle.corpus.parts import Wanted
+from hemicycle.corpus.reading import from_stream, read_all, read_table
 from hemicycle.corpus.writing import as_csv
+
+
+def read_stream(content):
+    with from_stream(io.BytesIO(content), Wanted()) as given:
+        return read_all(given)[0]
 
 
 @pytest.fixture
@@ -51,12 +58,12 @@ def test_a_cell_that_looks_like_a_header_loses_no_rows(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"id,text\n1,Ja, aber\n", "line 2: 3 cells"),
-        (b'id,text\n1,"offen\n2,weiter\n', "line 2"),
+        (b"id,text\n1,Ja, aber\n", "Line 2: 3 cells"),
+        (b'id,text\n1,"offen\n2,weiter\n', "Line 2"),
         (b"id;wortlaut\n1;a\n", "'id', 'wortlaut'. Name one with --text-column"),
         (b"wortlaut,typ\na,Artikel\nb,Rede\n", "'wortlaut', 'typ'"),
         (b"inhalt,body\na,b\n", "Several columns"),
-        (b"text,text\na,b\n", "two columns are named"),
+        (b"text,text\na,b\n", "Several columns"),
         (b"", "is empty"),
     ],
 )
@@ -79,7 +86,7 @@ def test_several_inputs_share_one_text_column(tmp_path):
     (tmp_path / "a.csv").write_text("id,Text\n1,Eins\n")
     pl.DataFrame({"inhalt": ["Zwei"]}).write_parquet(tmp_path / "b[1].parquet")
     (tmp_path / "c.txt").write_text("Drei\n")
-    table = read_texts(sorted(tmp_path.iterdir()))
+    table = read_table(tmp_path)
     assert table[TEXT.find(table.columns)].to_list() == ["Eins", "Zwei", "Drei"]
 
 
@@ -117,6 +124,6 @@ def test_decimal_commas():
 
 def test_formulas_are_defused_but_numbers_are_not():
     table = pl.DataFrame({"=a": ["=1+1", "@x", "- Punkt", "-0,5", "a=b"], "n": [-1.5] * 5})
-    rows = list(csv.reader(as_csv(table).decode().splitlines()))
+    rows = list(csv.reader(b"".join(as_csv([table])).decode().splitlines()))
     assert [row[0] for row in rows] == ["'=a", "'=1+1", "'@x", "'- Punkt", "-0,5", "a=b"]
     assert rows[1][1] == "-1.5"

@@ -6,8 +6,9 @@ import polars as pl
 import pytest
 
 from hemicycle import HemicycleError
-from hemicycle.sources import files
-from hemicycle.sources.bundestag.speeches import read_speeches
+from hemicycle.parties.system import germany
+from hemicycle.sources import walking
+from hemicycle.sources.bundestag.speeches import read_sittings, speech_table
 from samples import CHAIR, PARTIES, comment, protocol, speaker, words
 
 MAIN = speaker("Erste Rednerin", "SPD")
@@ -29,6 +30,10 @@ INTERRUPTED = [
     words("Als Nächstes spricht die Union."),
     comment("Beifall bei der CDU/CSU"),
 ]
+
+
+def read_speeches(paths, passages=False):
+    return speech_table(read_sittings(paths, system=germany()), germany(), passages=passages)
 
 
 @pytest.fixture
@@ -155,7 +160,7 @@ def test_entities_are_not_expanded(tmp_path):
     ],
 )
 def test_bad_files_are_named(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(files, "MAX_MEMBER_BYTES", 4000)
+    monkeypatch.setattr(walking, "MAX_FILE_BYTES", 4000)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(HemicycleError, match=message):
         read_speeches([tmp_path])

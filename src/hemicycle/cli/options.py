@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
-Output = Annotated[Path | None, Option("--output", "-o", help="Write a .csv or .parquet file.")]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", help="Write a .csv, .tsv, .xlsx, .parquet or .jsonl file."),
+]
 ModelName = Annotated[str, Option("--model", help="'fast', or a folder from `hemicycle train`.")]
 TextColumn = Annotated[str | None, Option(help="The column of texts, unless its name is obvious.")]
 MinPolitical = Annotated[

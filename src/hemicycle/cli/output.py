@@ -11,12 +11,22 @@ from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TaskProgressColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from hemicycle.corpus.writing import Tables
 
 MAX_ROWS_SHOWN = 60
 
@@ -38,11 +48,25 @@ def printable(text: str) -> str:
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    hidden = not sys.stderr.isatty()
-    with Progress(*columns, console=Console(stderr=True), transient=True, disable=hidden) as bar:
+    with _bar(label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as bar:
         task = bar.add_task(label, total=total)
         yield lambda steps=1: bar.advance(task, steps)
+
+
+@contextmanager
+def row_progress(label: str) -> Iterator[Callable[[int, float], None]]:
+    """For rows whose number is not known, though their share of the input is."""
+    columns = (TaskProgressColumn(), "{task.fields[rows]:,} rows", TimeRemainingColumn())
+    with _bar(label, BarColumn(), *columns) as bar:
+        task = bar.add_task(label, total=1, rows=0)
+        yield lambda rows, share: bar.update(task, completed=share, rows=rows)
+
+
+def _bar(*columns: str | ProgressColumn) -> Progress:
+    console, hidden = Console(stderr=True), not sys.stderr.isatty()
+    return Progress(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+    )
 
 
 def goes_to_terminal(output: Path | None) -> bool:
@@ -52,21 +76,47 @@ def goes_to_terminal(output: Path | None) -> bool:
 def emit(
     table: pl.DataFrame, output: Path | None, *, first: Priorities = (), decimals: int = 2
 ) -> None:
-    from hemicycle.corpus.writing import as_csv, write_table
+    emit_batches(lambda: [table], output, first=first, decimals=decimals)
+
+
+def emit_batches(
+    tables: Tables,
+    output: Path | None,
+    *,
+    first: Priorities = (),
+    decimals: int = 2,
+    scratch: Path | None = None,
+) -> None:
+    from hemicycle.corpus.writing import as_csv, write_tables
 
     if output is not None:
-        write_table(table, output)
-        say(f"Wrote {len(table):,} rows to {output}.")
+        with progress("Writing"):
+            rows = write_tables(tables, output, scratch)
+        say(f"Wrote {rows:,} rows to {output}.")
     elif goes_to_terminal(output):
-        _show(table, first, decimals)
+        _show(*first_rows(tables), first, decimals)
     else:
-        sys.stdout.buffer.write(as_csv(table))
+        sys.stdout.buffer.writelines(as_csv(tables()))
         sys.stdout.buffer.flush()
 
 
-def _show(table: pl.DataFrame, first: Priorities, decimals: int) -> None:
+def first_rows(tables: Tables) -> tuple[pl.DataFrame, int]:
+    """Those that a terminal shows, and the number of all."""
+    import polars as pl
+
+    from hemicycle.corpus.cells import unmixed
+
+    heads, total = [], 0
+    for table in tables():
+        if total < MAX_ROWS_SHOWN:
+            heads.append(table.head(MAX_ROWS_SHOWN - total))
+        total += len(table)
+    return pl.DataFrame([unmixed(column) for column in pl.concat(heads)]), total
+
+
+def _show(table: pl.DataFrame, total: int, first: Priorities, decimals: int) -> None:
     console = Console()
-    cells = {c.name: [_cell(value, decimals) for value in c.head(MAX_ROWS_SHOWN)] for c in table}
+    cells = {c.name: [_cell(value, decimals) for value in c] for c in table}
     wanted = {name: max(map(len, [name, *column])) for name, column in cells.items()}
     room = console.width + 1
     widths: dict[str, int] = {}
@@ -94,8 +144,8 @@ def _show(table: pl.DataFrame, first: Priorities, decimals: int) -> None:
     for row in zip(*(cells[name] for name in shown), strict=True):
         view.add_row(*map(Text, row))
     console.print(view)
-    if len(table) > MAX_ROWS_SHOWN or len(shown) < table.width:
-        rows = [f"{len(table) - MAX_ROWS_SHOWN:,} more rows"] if len(table) > MAX_ROWS_SHOWN else []
+    if total > len(table) or len(shown) < table.width:
+        rows = [f"{total - len(table):,} more rows"] if total > len(table) else []
         hidden = [name for name in table.columns if name not in widths]
         columns = hidden if len(hidden) < 10 else [f"{len(hidden)} more columns"]
         say(f"Not shown: {', '.join(rows + columns)}. -o FILE writes everything.")

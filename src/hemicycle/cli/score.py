@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-import sys
-from enum import StrEnum
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 from typer import Argument, Option
 
+from hemicycle.cli.inputs import open_input, report_files
 from hemicycle.cli.options import MinPolitical, ModelName, Output, TextColumn
 from hemicycle.cli.output import (
-    MAX_ROWS_SHOWN,
     Priorities,
-    emit,
+    emit_batches,
+    first_rows,
     goes_to_terminal,
     printable,
-    progress,
+    row_progress,
     say,
 )
 from hemicycle.errors import HemicycleError
@@ -27,7 +29,11 @@ from hemicycle.errors import HemicycleError
 if TYPE_CHECKING:
     import polars as pl
 
+    from hemicycle.corpus.jobs import Results
+    from hemicycle.corpus.merging import Rows
+    from hemicycle.corpus.writing import Tables
     from hemicycle.spectrum.model import Model
+    from hemicycle.spectrum.summary import Grouping
 
 _NOTES = {
     "uncertain": "a position, but too little evidence to name a side",
@@ -35,17 +41,10 @@ _NOTES = {
 }
 
 
-class Every(StrEnum):
-    day = "day"
-    week = "week"
-    month = "month"
-    year = "year"
-
-
 def score(
     inputs: Annotated[
         list[Path] | None,
-        Argument(help="CSV, Parquet, text files or Bundestag XML. '-' is standard input."),
+        Argument(help="Tables, documents, feeds, folders or archives. '-' is standard input."),
     ] = None,
     text: Annotated[
         list[str] | None, Option("--text", "-t", help="A text to score. Repeat for more.")
@@ -53,7 +52,9 @@ def score(
     by: Annotated[
         list[str] | None, Option(help="Give means by this column. Repeat for more.")
     ] = None,
-    every: Annotated[Every | None, Option(help="Give means by period.")] = None,
+    every: Annotated[
+        Literal["day", "week", "month", "year"] | None, Option(help="Give means by period.")
+    ] = None,
     between: Annotated[
         tuple[float, float] | None,
         Option(metavar="LO HI", help="Keep only the texts, or groups, in this band."),
@@ -71,89 +72,119 @@ def score(
     min_political: MinPolitical = 0.8,
     text_column: TextColumn = None,
     date_column: Annotated[str | None, Option(help="The column of dates, for --every.")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None,
+        Option(help="Whether 01/02/2024 has the day or the month first."),
+    ] = None,
+    sheet: Annotated[
+        str | None, Option(help="The sheet of a workbook, if several have texts.")
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+    ] = None,
     lines: Annotated[
         bool, Option("--lines", help="In plain text, each line is a text of its own.")
     ] = False,
 ) -> None:
     """Place texts, or groups of them, between left (-1) and right (+1)."""
-    from hemicycle.corpus.columns import TEXT, renames_for
+    from hemicycle.corpus.jobs import Job, Listener, run_job
+    from hemicycle.corpus.parts import Wanted
     from hemicycle.corpus.writing import check_output
     from hemicycle.spectrum.model import load_model
-    from hemicycle.spectrum.scoring import score_texts
-    from hemicycle.spectrum.summary import group_keys, summarise_scores
+    from hemicycle.spectrum.summary import Grouping
+    from hemicycle.spectrum.work import Scoring
 
     if between and not -1 <= between[0] <= between[1] <= 1:
         raise HemicycleError("--between takes the lower end and then the upper, from -1 to 1.")
     if explain and (by or every):
         raise HemicycleError("--explain works on single texts. Leave out --by and --every.")
-    check_output(output, inputs or [])
+    check_output(output, [])
     loaded = load_model(model, angles=angles, filter=filter)
-    table = _read(inputs or [], text or [], text_column, lines)
-    texts = table[TEXT.find(table.columns, text_column)]
-    keys = group_keys(table, by or [], every.value if every else None, date_column)
-    with progress("Scoring"):
-        scores = score_texts(texts, loaded, min_political=min_political)
+    explains_shown = explain and goes_to_terminal(output)
+    work = Scoring.of(loaded, model, filter, min_political, explain=explain and not explains_shown)
+    wanted = Wanted(column=text_column, sheet=sheet, lines=lines)
+    grouping = Grouping(by or (), every, date_column, date_order)
+    keeps_texts = not (by or every) or wanted.is_header(by or ())
+    listener = Listener(
+        say, partial(row_progress, "Scoring"), lambda rows: grouping.keys(rows.given)
+    )
 
-    parties = loaded.system.keys
-    first: Priorities
-    if keys:
-        result = summarise_scores(scores, keys, parties)
+    with open_input(inputs or [], text or [], wanted) as given:
+        check_output(output, (Path(file.path) for file in given.files))
+        with run_job(Job(given, work, keeps_texts, output, cluster), listener) as results:
+            view = _View(results, loaded, output, between)
+            if by or every:
+                view.groups(grouping)
+            else:
+                view.texts(explain=explains_shown)
+    _count_statuses(view.statuses, grouped=bool(by or every))
+    report_files(given.passed_over, results.layout.reasons)
+
+
+class _View:
+    """The results as they were asked for."""
+
+    def __init__(
+        self, results: Results, model: Model, output: Path | None, band: tuple[float, float] | None
+    ) -> None:
+        self._results, self._model, self._output, self._band = results, model, output, band
+        self.statuses: Counter[str] = Counter()
+
+    def groups(self, grouping: Grouping) -> None:
+        from hemicycle.spectrum.summary import Summary
+
+        parties = self._model.system.keys
+        summary = Summary(grouping, parties)
+        for rows in self._rows():
+            keys = grouping.keys(rows.given, several_files=self._results.layout.has_files)
+            summary.add(keys, rows.results)
+        table = summary.table()
         first = [
-            *zip(result.columns[: len(keys)]),
+            *zip(table.columns[: len(keys)]),
             ["position", "low", "high"],
             ["n_scored"],
             parties,
         ]
-    else:
-        renamed = renames_for(table.columns, scores.columns)
-        result = table.rename(renamed).hstack(scores)
-        text_name = renamed.get(texts.name, texts.name)
-        first = [["position", "status"], [text_name], parties, ["political"]]
-    if between:
-        in_band = result["position"].is_between(*between)
-        say(f"{in_band.sum():,} of {len(result):,} rows lie between {between[0]} and {between[1]}.")
-        result = result.filter(in_band)
-    if explain:
-        _emit_explained(result, result[text_name], loaded, output, first)
-    else:
-        emit(result, output, first=first)
-    _count_statuses(scores["status"], grouped=bool(keys))
+        self._emit(lambda: [table], first)
 
+    def texts(self, *, explain: bool) -> None:
+        from hemicycle.corpus.columns import renames_for
 
-def _read(
-    inputs: list[Path], texts: list[str], text_column: str | None, lines: bool
-) -> pl.DataFrame:
-    from hemicycle.corpus.columns import series_of
-    from hemicycle.corpus.reading import read_stream, read_texts
+        sample = next(iter(self._results))
+        renamed = renames_for(sample.given.columns, sample.results.columns)
+        text = [renamed.get(sample.text_column, sample.text_column)] if sample.text_column else []
+        file = ["file"] if self._results.layout.has_files else []
+        first = [["position", "status"], file, text, self._model.system.keys, ["political"]]
+        tables = self._emit(lambda: (rows.joined() for rows in self._rows()), first)
+        if explain and text:
+            from hemicycle.spectrum.explanation import explanation_columns
 
-    from_stream = Path("-") in inputs
-    if (texts and inputs) or (from_stream and len(inputs) > 1):
-        raise HemicycleError("Give files, -t or standard input, but only one of the three.")
-    if texts:
-        return series_of("text", texts).to_frame()
-    if inputs and not from_stream:
-        with progress("Reading"):
-            return read_texts(inputs, text_column=text_column, lines=lines)
-    content = sys.stdin.buffer.read() if from_stream or not sys.stdin.isatty() else b""
-    if not content:
-        raise HemicycleError('Nothing to score. Name a file, or try -t "Die Mieten müssen sinken."')
-    return read_stream(content, text_column=text_column, lines=lines)
+            shown, _ = first_rows(tables)
+            texts = shown[text[0]].fill_null("")
+            _show_pulls(texts, explanation_columns(texts, shown["position"], self._model))
 
+    def _rows(self) -> Iterator[Rows]:
+        self.statuses.clear()
+        for rows in self._results:
+            self.statuses.update(dict(rows.results["status"].value_counts().iter_rows()))
+            yield rows
 
-def _emit_explained(
-    result: pl.DataFrame, texts: pl.Series, model: Model, output: Path | None, first: Priorities
-) -> None:
-    from hemicycle.corpus.columns import renames_for
-    from hemicycle.spectrum.explanation import explanation_columns
+    def _emit(self, tables: Tables, first: Priorities) -> Tables:
+        band, counts = self._band, Counter[str]()
 
-    if goes_to_terminal(output):
-        emit(result, output, first=first)
-        shown = texts.head(MAX_ROWS_SHOWN)
-        _show_pulls(shown, explanation_columns(shown, result["position"].head(len(shown)), model))
-    else:
-        with progress("Explaining"):
-            pulls = explanation_columns(texts, result["position"], model)
-        emit(result.rename(renames_for(result.columns, pulls.columns)).hstack(pulls), output)
+        def in_band() -> Iterator[pl.DataFrame]:
+            counts.clear()
+            for table in tables():
+                kept = table.filter(table["position"].is_between(*band)) if band else table
+                counts.update(all=len(table), kept=len(kept))
+                yield kept
+
+        emit_batches(in_band, self._output, first=first, scratch=self._results.journal.folder)
+        if band:
+            say(
+                f"{counts['kept']:,} of {counts['all']:,} rows lie between {band[0]} and {band[1]}."
+            )
+        return in_band
 
 
 def _show_pulls(texts: pl.Series, pulls: pl.DataFrame) -> None:
@@ -175,14 +206,14 @@ def _show_pulls(texts: pl.Series, pulls: pl.DataFrame) -> None:
         say("¬ marks a word in a clause that negates or rejects.")
 
 
-def _count_statuses(statuses: pl.Series, *, grouped: bool) -> None:
+def _count_statuses(statuses: Counter[str], *, grouped: bool) -> None:
     notes = _NOTES | (
         {"uncertain": "alone they name no side, but they count in the means"} if grouped else {}
     )
-    counts = sorted(statuses.value_counts().iter_rows(), key=lambda row: (-row[1], row[0]))
+    counts = sorted(statuses.items(), key=lambda row: (-row[1], row[0]))
     for status, count in counts:
         if status != "ok":
             say(
-                f"{count:,} of {len(statuses):,} {status}"
+                f"{count:,} of {statuses.total():,} {status}"
                 + (f": {notes[status]}." if status in notes else ".")
             )

@@ -1,11 +1,13 @@
-"""Find columns by their usual English and German names, and read dates and numbers from them."""
+"""Find columns by their usual English and German names, and read numbers and names from them."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import polars as pl
 
+from hemicycle.corpus.cells import as_flat
 from hemicycle.errors import HemicycleError
 
 
@@ -38,6 +40,20 @@ class Role:
             f"The columns are: {quoted(columns)}.{'' if chosen else remedy}"
         )
 
+    def gather(self, table: pl.DataFrame, chosen: str | None = None) -> pl.Series:
+        """For the rows of several files, where one may say "date" and another "Datum"."""
+        first = self.candidates(table.columns, chosen)
+        if not first:
+            self.find(table.columns, chosen)
+        names = map(_fold, (chosen,) if chosen else self.names)
+        alike = [name for wanted in names for name in table.columns if _fold(name) == wanted]
+        columns = [as_flat(table[name]) for name in dict.fromkeys([*first, *alike])]
+        if len(columns) == 1:
+            return columns[0]
+        if pl.select(pl.sum_horizontal(table[n].is_not_null() for n in first).max() > 1).item():
+            self.find(table.columns, chosen)
+        return reduce(pl.Series.fill_null, (column.cast(pl.String) for column in columns))
+
 
 TEXT = Role(
     ("text", "content", "body", "full_text", "article", "speech", "sentence", "tweet", "statement",
@@ -53,12 +69,6 @@ OUTLET = Role(("outlet", "medium", "zeitung", "publisher"))
 
 def find_column(columns: Sequence[str], name: str) -> str:
     return Role((name,)).find(columns, name)
-
-
-def series_of(name: str, values: Iterable[object]) -> pl.Series:
-    """Half an emoji, as in a truncated post, is no valid Unicode and becomes a question mark."""
-    valid = [v.encode(errors="replace").decode() if isinstance(v, str) else v for v in values]
-    return pl.Series(name, valid, strict=False)
 
 
 def quoted(names: Sequence[str]) -> str:
@@ -80,73 +90,38 @@ def renames_for(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]:
     return {name: free_name(name, [*theirs, *ours]) for name in theirs if name in ours}
 
 
-def as_dates(column: pl.Series) -> pl.Series:
-    """The calendar day as written. Slashes need a column that settles their order."""
-    if column.dtype in (pl.Date, pl.Datetime):
-        return column.dt.date()
-    text = _filled(column)
-    day = text.str.extract(r"^(\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4})(?:$|[T ,])").str.replace_all(
-        " ", ""
-    )
-
-    def attempt(shape: str, layout: str) -> pl.Series:
-        return (
-            day.str.extract(f"^({shape})$")
-            .str.replace_all(r"\D", "-")
-            .str.to_date(layout, strict=False)
-        )
-
-    dates = (
-        attempt(r"\d{4}\D\d+\D\d+", "%Y-%m-%d")
-        .fill_null(attempt(r"\d\d?\.\d+\.\d{4}", "%d-%m-%Y"))
-        .fill_null(attempt(r"\d\d?\.\d+\.\d\d", "%d-%m-%y"))
-    )
-    day_first, month_first = (
-        attempt(r"\d\d?[/-]\d+[/-]\d{4}", f) for f in ("%d-%m-%Y", "%m-%d-%Y")
-    )
-    if day_first.null_count() == month_first.null_count():
-        _refuse(
-            text,
-            day_first.ne_missing(month_first),
-            "could have the day or the month first. Write 2024-12-31 or 31.12.2024",
-        )
-    dates = dates.fill_null(min(day_first, month_first, key=pl.Series.null_count))
-    _refuse(text, dates.is_null(), "is not a date such as 2024-12-31 or 31.12.2024")
-    return dates.alias(column.name)
-
-
 def as_numbers(column: pl.Series) -> pl.Series:
     """Small numbers, with a decimal point or a decimal comma."""
-    text = _filled(column)
+    text = filled(column)
     numbers = (
         text.str.replace_many([",", "−"], [".", "-"])
         .str.strip_prefix("'")
         .cast(pl.Float64, strict=False)
     )
-    _refuse(text, ~numbers.is_finite().fill_null(False), "is not a number")
+    refuse(text, ~numbers.is_finite().fill_null(False), "is not a number")
     return numbers
 
 
 def as_truths(column: pl.Series) -> pl.Series:
-    text = _filled(column)
+    text = filled(column)
     meanings = dict.fromkeys(("true", "wahr", "yes", "ja", "1"), True)
     meanings |= dict.fromkeys(("false", "falsch", "no", "nein", "0"), False)
     truths = text.str.to_lowercase().replace_strict(meanings, default=None, return_dtype=pl.Boolean)
-    _refuse(text, truths.is_null(), "is neither true nor false")
+    refuse(text, truths.is_null(), "is neither true nor false")
     return truths
 
 
 def as_names(column: pl.Series) -> pl.Series:
     """One spelling for values that look alike, so that "taz" and "taz " are one group."""
-    return _filled(column).str.normalize("NFC") if column.dtype == pl.String else column
+    return filled(column).str.normalize("NFC") if column.dtype == pl.String else column
 
 
-def _filled(column: pl.Series) -> pl.Series:
+def filled(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_chars().replace("", None)
 
 
-def _refuse(text: pl.Series, wrong: pl.Series, problem: str) -> None:
-    if len(rows := (wrong & text.is_not_null()).arg_true()):
-        raise HemicycleError(
-            f"Column {text.name!r}, row {rows[0] + 1}: {text[rows[0]]!r} {problem}."
-        )
+def refuse(text: pl.Series, wrong: pl.Series, problem: str, rows: pl.Series | None = None) -> None:
+    """`rows` has each value's place in the table, if that is not its place here."""
+    if len(found := (wrong & text.is_not_null()).arg_true()):
+        row = found[0] if rows is None else rows[found[0]]
+        raise HemicycleError(f"Column {text.name!r}, row {row + 1}: {text[found[0]]!r} {problem}.")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from hemicycle.corpus.cells import unmixed
 from hemicycle.errors import HemicycleError
 
 MAX_TEXT_CHARACTERS = 10_000_000  # A programme of 1,000 pages has about 3 million.
 BATCH_BYTES = 2_000_000
-BATCH_ROWS = 20_000
+BYTES_A_ROW = 100  # However short its text.
 
 
 def check_length(characters: int) -> None:
@@ -20,6 +21,7 @@ def check_length(characters: int) -> None:
 
 
 def as_texts(column: pl.Series) -> pl.Series:
+    column = unmixed(column)
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Binary) and column.count():
         raise HemicycleError(f"Column {column.name!r} holds {column.dtype}, not text.")
     texts = column.cast(pl.String)
@@ -27,9 +29,13 @@ def as_texts(column: pl.Series) -> pl.Series:
     return texts
 
 
+def weight(table: pl.DataFrame) -> int:
+    return max(int(table.estimated_size()), len(table) * BYTES_A_ROW)
+
+
 def batch_slices(texts: pl.Series) -> Iterator[slice]:
     """At least one, so that a table without rows keeps its columns."""
-    sizes = texts.str.len_bytes().fill_null(0).to_numpy().clip(min=BATCH_BYTES // BATCH_ROWS)
+    sizes = as_texts(texts).str.len_bytes().fill_null(0).to_numpy().clip(min=BYTES_A_ROW)
     batch_of = (np.cumsum(sizes, dtype=int) - sizes) // BATCH_BYTES
     starts = [0, *(np.flatnonzero(np.diff(batch_of)) + 1).tolist()]
     return map(slice, starts, [*starts[1:], len(texts)])

@@ -1,101 +1,112 @@
-"""Files and streams to tables."""
+"""The input of a command: files, standard input or texts."""
 
-from collections.abc import Sequence
+import io
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
-from hemicycle.corpus import delimited
+from hemicycle.corpus.batches import Batch
+from hemicycle.corpus.cells import series_of, unmixed
 from hemicycle.corpus.columns import TEXT, Role
+from hemicycle.corpus.formats import delimited, plain, records
+from hemicycle.corpus.formats.blocks import decode
+from hemicycle.corpus.merging import Layout
+from hemicycle.corpus.parts import Part, Wanted, parts_of
+from hemicycle.corpus.planning import Plan, input_files
 from hemicycle.errors import HemicycleError
-from hemicycle.sources.files import is_archive, require_existing
+from hemicycle.sources.walking import File, Source
 
-_DELIMITED = (".csv", ".tsv")
-_PLAIN = (".txt", ".md")
+_STANDARD_INPUT = "Standard input"
+_OTHER_FORMATS = (b"PAR1", b"PK\x03\x04", b"%PDF-", b"\x1f\x8b", b"<?xml", b"<!DOCTYPE", b"<html")
+
+
+@dataclass(frozen=True)
+class Input:
+    batches: Iterator[Batch]
+    wanted: Wanted
+    files: Sequence[File] = ()
+    """Empty if the input cannot be read a second time."""
+    passed_over: Sequence[str] = field(default_factory=list)
+    """Files in folders that hold no texts. Complete once the batches are."""
+
+    def nothing_found(self) -> HemicycleError:
+        others = f" Passed over: {', '.join(self.passed_over[:5])}." if self.passed_over else ""
+        return HemicycleError(f"The input has no file with texts that hemicycle reads.{others}")
+
+
+def from_paths(paths: Sequence[Path], wanted: Wanted) -> Input:
+    files = input_files(paths)
+    is_alone = len(paths) == 1 and not paths[0].is_dir()
+    plan = Plan(wanted, alone=files[0].name if is_alone else None)
+    return Input(plan.of_files(files), wanted, files, plan.passed_over)
+
+
+def from_texts(texts: Sequence[str]) -> Input:
+    source = Source("-t", io.BytesIO)
+    parts = partial(parts_of, series_of("text", texts).to_frame(), "text")
+    return Input(Plan(Wanted(), alone=source.name).of_source(source, parts), Wanted())
+
+
+@contextmanager
+def from_stream(stream: IO[bytes], wanted: Wanted) -> Iterator[Input]:
+    """CSV, JSON or JSON Lines if it names a text column; otherwise plain text."""
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        if not (size := copy.tell()):
+            raise HemicycleError('Nothing to score. Name a file, or try -t "Steuern runter!"')
+
+        def opened() -> IO[bytes]:
+            copy.seek(0)
+            return open(copy.fileno(), "rb", closefd=False)
+
+        source = Source(_STANDARD_INPUT, opened, size, position=copy.tell)
+        plan = Plan(wanted, alone=source.name)
+        yield Input(plan.of_source(source, partial(_stream_parts, source, wanted)), wanted)
+
+
+def _stream_parts(source: Source, wanted: Wanted) -> Iterator[Part]:
+    with source.open() as stream:
+        start = stream.read(100_000) + stream.readline(1000)
+    if start.startswith(_OTHER_FORMATS):
+        raise HemicycleError("It takes plain text, CSV and JSON. Give other files by their name.")
+    text = decode(start[: len(start) // 2 * 2] if b"\x00" in start else start)
+    if wanted.lines and not wanted.column:
+        return plain.line_parts(source)
+    if re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', text):
+        return records.parts(source, wanted)
+    # Prose may have a line such as "Rede", so one word is a header only if it is "text".
+    header = delimited.find_header(text, wanted.is_header)
+    is_table = header and (
+        len(header.names) > 1 or (header.rows_above, header.names[0].strip().lower()) == (0, "text")
+    )
+    if wanted.column or is_table:
+        return delimited.parts(source, wanted)
+    return parts_of(pl.DataFrame([plain.read_text(source.read_bytes())]), "text")
+
+
+def read_all(given: Input) -> tuple[pl.DataFrame, dict[str, str]]:
+    """All rows in memory, and the reason for each file that is unreadable."""
+    tables = [batch.read(has_texts=given.wanted.role is TEXT) for batch in given.batches]
+    if not tables:
+        raise given.nothing_found()
+    layout = Layout()
+    for table in tables:
+        layout.add(table)
+    merged = pl.concat(layout.rows(*numbered).joined() for numbered in enumerate(tables))
+    return pl.DataFrame([unmixed(column) for column in merged]), layout.reasons
 
 
 def read_table(path: Path, role: Role = TEXT, column: str | None = None) -> pl.DataFrame:
-    """Read a table that has a column for `role`, or the one named."""
-    require_existing(path)
-    suffix = path.suffix.lower()
-    if suffix == ".parquet":
-        try:
-            table = pl.read_parquet(path, glob=False)
-        except pl.exceptions.PolarsError as error:
-            raise HemicycleError(f"{path} is not a readable Parquet file: {error}") from error
-    elif suffix in _DELIMITED:
-        text = delimited.decode(path.read_bytes())
-        table = delimited.parse(text, str(path), lambda row: bool(role.candidates(row, column)))
-    else:
-        raise HemicycleError(
-            f"Cannot read {path}. Tables are .csv, .tsv or .parquet files; texts to score may also "
-            "be .txt or .md files, or Bundestag protocols (.xml, or a folder or archive of them)."
-        )
-    try:
-        role.find(table.columns, column)
-    except HemicycleError as error:
-        raise HemicycleError(f"{path}: {error}") from error
+    """Read a file or folder that has a column for `role`, or the one named. No file may fail."""
+    table, reasons = read_all(from_paths([path], Wanted(role, column)))
+    for file, reason in reasons.items():
+        raise HemicycleError(f"{file}: {reason}")
     return table
-
-
-def read_texts(
-    paths: Sequence[Path], *, text_column: str | None = None, lines: bool = False
-) -> pl.DataFrame:
-    """One table for all inputs, with all of their texts in one column."""
-    protocols = [p for p in paths if p.is_dir() or is_archive(p) or p.suffix.lower() == ".xml"]
-    tables = []
-    for path in paths:
-        require_existing(path)
-        if path.suffix.lower() in _PLAIN and not path.is_dir():
-            table = _plain(delimited.decode(path.read_bytes()), lines)
-            tables.append(table.select(pl.lit(str(path)).alias("file"), pl.all()))
-        elif path not in protocols:
-            tables.append(read_table(path, TEXT, text_column))
-        elif path is protocols[0]:  # All at once, as one sitting may be in several of them.
-            tables.append(_speeches(protocols))
-    names = [TEXT.find(table.columns, text_column) for table in tables]
-    for table, name in zip(tables, names, strict=True):
-        if name != names[0] and names[0] in table.columns:
-            raise HemicycleError(
-                f"The inputs keep their texts in {names[0]!r} and in {name!r}. "
-                "Name one with --text-column."
-            )
-    renamed = [table.rename({name: names[0]}) for table, name in zip(tables, names, strict=True)]
-    try:
-        return pl.concat(renamed, how="diagonal_relaxed")
-    except pl.exceptions.PolarsError as error:
-        raise HemicycleError(f"The inputs' columns do not fit together: {error}") from error
-
-
-def read_stream(
-    content: bytes, *, text_column: str | None = None, lines: bool = False
-) -> pl.DataFrame:
-    """A table if it has a header that names a text column; otherwise plain text."""
-    name = "Standard input"
-    if content.startswith(b"PAR1") or b"<dbtplenarprotokoll" in content[:2000]:
-        raise HemicycleError(f"{name} takes plain text or CSV. Give other files by their name.")
-    text = delimited.decode(content)
-
-    def is_header(row: Sequence[str]) -> bool:
-        return bool(TEXT.candidates(row, text_column))
-
-    # Prose may have a line such as "Rede", so one word is a header only if it is "text".
-    is_table = any(
-        len(names) > 1 or (rows_above == 0 and names[0].strip().lower() == "text")
-        for _, rows_above, names in delimited.find_headers(text, is_header)
-    )
-    if text_column or (is_table and not lines):
-        return delimited.parse(text, name, is_header)
-    return _plain(text, lines)
-
-
-def _plain(text: str, lines: bool) -> pl.DataFrame:
-    return pl.DataFrame(
-        {"text": text.splitlines() if lines else [text.strip()]}, {"text": pl.String}
-    )
-
-
-def _speeches(paths: Sequence[Path]) -> pl.DataFrame:
-    from hemicycle.sources.bundestag.speeches import read_speeches  # Tables need no XML parser.
-
-    return read_speeches(paths)

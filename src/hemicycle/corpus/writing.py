@@ -1,17 +1,28 @@
-"""Tables to files and streams."""
+"""Tables to files and streams, a batch at a time."""
 
-from collections.abc import Iterable
+import io
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 
+from hemicycle.corpus.cells import as_flat, as_json, unmixed
+from hemicycle.corpus.limits import weight
 from hemicycle.errors import HemicycleError
 from hemicycle.sources.files import replacing
 
-TABLE_SUFFIXES = (".csv", ".parquet")
+Tables = Callable[[], Iterable[pl.DataFrame]]
+"""Gives one or more tables with the same columns, as often as it is called."""
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 _FORMULA_START = r"^[\t\r]*[=+\-@]"
 _NUMBER = r"^[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?$"
+_ROW_GROUP_BYTES = 32_000_000
 
 
 def check_output(
@@ -22,38 +33,87 @@ def check_output(
         return
     if path.suffix.lower() not in suffixes or path.is_dir():
         raise HemicycleError(
-            f"Cannot write {path}. Name a file that ends in {' or '.join(suffixes)}."
+            f"Cannot write {path}. Name a file that ends in {', '.join(suffixes)}."
         )
     if not path.parent.is_dir():
         raise HemicycleError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    if not os.access(path.parent, os.W_OK):
+        raise HemicycleError(f"Cannot write {path}: the folder {path.parent} is read-only.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise HemicycleError(f"{path} is also an input. Choose another name for the output.")
+        raise HemicycleError(f"{path} is also an input. Write the output elsewhere.")
 
 
-def write_table(table: pl.DataFrame, path: Path) -> None:
-    with replacing(path) as partial:
-        if path.suffix.lower() == ".parquet":
-            table.write_parquet(partial)
+def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> int:
+    """Gives the number of rows."""
+    suffix, rows = path.suffix.lower(), 0
+
+    def counted() -> Iterator[pl.DataFrame]:
+        nonlocal rows
+        rows = 0
+        for table in tables():
+            rows += len(table)
+            yield table
+
+    with replacing(path, scratch) as partial, partial.open("wb") as stream:
+        if suffix == ".xlsx":
+            from hemicycle.corpus.workbooks import write_workbook
+
+            write_workbook(counted, stream)
+        elif suffix == ".parquet":
+            _write_parquet(counted(), stream)
+        elif suffix == ".jsonl":
+            stream.writelines(map(_as_json_lines, counted()))
         else:
-            partial.write_bytes(as_csv(table))
+            stream.writelines(as_csv(counted(), "\t" if suffix == ".tsv" else ","))
+    return rows
 
 
-def as_csv(table: pl.DataFrame) -> bytes:
+def as_csv(tables: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[bytes]:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    columns = []
-    for column in table:
-        if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
-            column = pl.Series(
-                column.name, [None if v is None else str(v) for v in column.to_list()], pl.String
-            )
-        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-            column = _defuse(column.cast(pl.String))
-        columns.append(column)
-    header = pl.DataFrame([[name] for name in _defuse(pl.Series(table.columns))])
-    parts = (part.write_csv(include_header=False) for part in (header, pl.DataFrame(columns)))
-    return "".join(parts).encode()
+    for index, table in enumerate(tables):
+        columns = [_defuse(as_flat(column.alias(str(at)))) for at, column in enumerate(table)]
+        header = [] if index else [[name] for name in _defuse(pl.Series(table.columns))]
+        for part in (header, columns):
+            if part:
+                written = io.BytesIO()
+                pl.DataFrame(part).write_csv(written, include_header=False, separator=separator)
+                yield written.getvalue()
 
 
 def _defuse(cells: pl.Series) -> pl.Series:
-    is_formula = cells.str.contains(_FORMULA_START) & ~cells.str.contains(_NUMBER)
+    if cells.dtype != pl.String or not (starts := cells.str.contains(_FORMULA_START)).any():
+        return cells
+    is_formula = starts & ~cells.str.contains(_NUMBER)
     return ("'" + cells).zip_with(is_formula.fill_null(False), cells).alias(cells.name)
+
+
+def _as_json_lines(table: pl.DataFrame) -> bytes:
+    fields = [
+        f"{json.dumps(column.name, ensure_ascii=False)}:"
+        + as_json(column.alias("v")).fill_null("null")
+        for column in table
+    ]
+    lines = pl.select("{" + pl.concat_str(fields, separator=",") + "}\n").to_series()
+    return bytes(lines.str.join("").cast(pl.Binary).item())
+
+
+def _write_parquet(tables: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
+    groups = (table.to_arrow() for table in _row_groups(tables))
+    first = next(groups)
+    with pq.ParquetWriter(stream, first.schema, compression="snappy") as writer:
+        for group in chain([first], groups):
+            writer.write_table(group)
+
+
+def _row_groups(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    waiting: list[pl.DataFrame] = []
+    size = 0
+    for table in tables:
+        waiting.append(pl.DataFrame([unmixed(column) for column in table]))
+        if (size := size + weight(table)) >= _ROW_GROUP_BYTES:
+            yield pl.concat(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pl.concat(waiting)

@@ -1,5 +1,6 @@
 """A model folder: the party classifier, the political filter, angles and uncertain zones."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -63,6 +64,14 @@ class Model:
                 f"There are no angles {str(choice)!r}. Give a file or one of: {', '.join(named)}."
             )
         return replace(self, angles=self.system.complete_angles(angles))
+
+    def fingerprint(self) -> str:
+        """It differs whenever the scores may."""
+        digest = hashlib.sha256(repr((self.settings.zones, self.angles)).encode())
+        for classifier in (self.parties, self.filter):
+            for content in classifier.contents():
+                digest.update(content)
+        return digest.hexdigest()
 
     def save(self, folder: Path) -> None:
         save_classifier(self.parties, folder / "parties")

@@ -1,63 +1,117 @@
 """Mean positions of groups and periods, with their intervals."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
-from hemicycle.corpus.columns import DATE, as_dates, as_names, find_column, free_name
+from hemicycle.corpus.cells import as_flat
+from hemicycle.corpus.columns import DATE, Role, as_names, free_name
+from hemicycle.corpus.dates import DateOrder, as_dates, day_texts
 from hemicycle.errors import HemicycleError
 from hemicycle.spectrum.scoring import DECIMALS
 
 Period = Literal["day", "week", "month", "year"]
 
 _INTERVALS = {"day": "1d", "week": "1w", "month": "1mo", "year": "1y"}
+_SPARE_ROWS = 100_000
 
 
-def group_keys(
-    table: pl.DataFrame, by: Sequence[str], every: Period | None, date_column: str | None
-) -> list[pl.Series]:
-    """Each row's group. A period is named by its first day; weeks begin on Monday."""
-    names = dict.fromkeys(find_column(table.columns, name) for name in by)
-    keys = [as_names(table[name]) for name in names]
-    if every is not None:
-        if every not in _INTERVALS:
-            raise HemicycleError(
-                f"A period is one of {', '.join(get_args(Period))}, not {every!r}."
-            )
-        dates = as_dates(table[DATE.find(table.columns, date_column)])
-        keys = [key.alias(free_name(key.name, [every])) for key in keys]
-        keys.append(dates.dt.truncate(_INTERVALS[every]).alias(every))
-    return keys
+@dataclass(frozen=True)
+class Grouping:
+    by: Sequence[str] = ()
+    every: Period | None = None
+    date_column: str | None = None
+    date_order: DateOrder | None = None
+
+    def __post_init__(self) -> None:
+        for value, kind in ((self.every, Period), (self.date_order, DateOrder)):
+            if value not in (None, *get_args(kind)):
+                raise HemicycleError(f"{value!r} is none of {', '.join(get_args(kind))}.")
+
+    def keys(self, table: pl.DataFrame, *, several_files: bool = False) -> list[pl.Series]:
+        """Each row's group. The day stays text, as its order may depend on rows yet to come."""
+
+        def column(role: Role, chosen: str | None) -> pl.Series:
+            if several_files:
+                return role.gather(table, chosen)
+            return as_flat(table[role.find(table.columns, chosen)])
+
+        groups = {key.name: as_names(key) for key in (column(Role((n,)), n) for n in self.by)}
+        days = [day_texts(column(DATE, self.date_column))] if self.every else []
+        return [*groups.values(), *days]
 
 
-def summarise_scores(
-    scores: pl.DataFrame, keys: Sequence[pl.Series], parties: Sequence[str]
-) -> pl.DataFrame:
+class Summary:
     """Plain means over the texts that have a position, with Student's 95% interval.
 
-    Groups come from left to right, or in the order of their keys if the last key is a date.
+    It keeps sums for each group, never the rows.
     """
-    measures = ["n", "n_scored", "position", "low", "high", *parties]
-    keys = [key.alias(free_name(key.name, measures)) for key in keys]
-    names = [key.name for key in keys]
-    means = (
-        pl.len().cast(pl.Int64).alias("n"),
-        pl.col("position").count().cast(pl.Int64).alias("n_scored"),
-        pl.col("position").std().alias("high"),
-        pl.col("position", *parties).mean(),
-    )
-    table = scores.select("position", *parties).with_columns(keys)
-    groups = (
-        table.group_by(names, maintain_order=True).agg(means) if names else table.select(*means)
-    )
-    n_scored = groups["n_scored"].to_numpy().clip(min=2)
-    margin = groups["high"] * (stdtrit(n_scored - 1, 0.975) / np.sqrt(n_scored))
-    groups = groups.with_columns(
-        low=(pl.col("position") - margin).clip(-1, 1),
-        high=(pl.col("position") + margin).clip(-1, 1),
-    ).with_columns(pl.col(measures[2:]).round(DECIMALS))
-    order = names if keys and keys[-1].dtype == pl.Date else ["position"]
-    return groups.select(*names, *measures).sort(order, nulls_last=True, maintain_order=True)
+
+    def __init__(self, grouping: Grouping, parties: Sequence[str]) -> None:
+        self._grouping, self._parties = grouping, parties
+        self._sums: list[pl.DataFrame] = []
+        self._names: list[str] = []
+        self._rows = self._waiting = 0
+
+    def add(self, keys: Sequence[pl.Series], scores: pl.DataFrame) -> None:
+        self._names = [key.name for key in keys]
+        rows = scores.select(
+            *(key.alias(f"key {at}") for at, key in enumerate(keys)),
+            pl.col("position", *self._parties),
+            pl.int_range(self._rows, self._rows + pl.len(), dtype=pl.Int64).alias("first row"),
+            pl.col("position").pow(2).alias("sum of squares"),
+            n=pl.repeat(1, pl.len(), dtype=pl.Int64),
+            n_scored=pl.col("position").is_not_null().cast(pl.Int64),
+        )
+        self._rows += len(rows)
+        self._sums.append(self._summed(rows))
+        self._waiting += len(self._sums[-1]) + 100
+        if self._waiting > len(self._sums[0]) + _SPARE_ROWS:
+            self._sums, self._waiting = [self._summed(pl.concat(self._sums))], 0
+
+    def table(self) -> pl.DataFrame:
+        """Groups come from left to right, or in the order of their keys if the last is a date.
+
+        A period is named by its first day; weeks begin on Monday.
+        """
+        from scipy.special import stdtrit
+
+        sums, names = self._summed(pl.concat(self._sums)), self._names
+        if every := self._grouping.every:
+            last = self._keys[-1]
+            days = as_dates(
+                sums[last].alias(names[-1]), self._grouping.date_order, sums["first row"]
+            )
+            sums = self._summed(sums.with_columns(days.dt.truncate(_INTERVALS[every]).alias(last)))
+            names = [*(free_name(name, [every]) for name in names[:-1]), every]
+
+        count, mean = pl.col("n_scored"), pl.col("position")
+        squares = (pl.col("sum of squares") - count * mean**2).clip(lower_bound=0)
+        quantiles = pl.Series(stdtrit(np.maximum(sums["n_scored"].to_numpy() - 1, 1), 0.975))
+        margin = pl.when(count > 1).then((squares / (count - 1) / count).sqrt() * quantiles)
+        measures = ["n", "n_scored", "position", "low", "high", *self._parties]
+        groups = (
+            sums.with_columns(pl.col("position", *self._parties) / count.replace(0, None))
+            .with_columns(low=(mean - margin).clip(-1, 1), high=(mean + margin).clip(-1, 1))
+            .with_columns(pl.col(measures[2:]).round(DECIMALS))
+        )
+        order = self._keys if names and groups[self._keys[-1]].dtype == pl.Date else ["position"]
+        groups = groups.select(*self._keys, *measures).sort(
+            order, nulls_last=True, maintain_order=True
+        )
+        return groups.rename(
+            {k: free_name(n, measures) for k, n in zip(self._keys, names, strict=True)}
+        )
+
+    @property
+    def _keys(self) -> list[str]:
+        return [f"key {at}" for at in range(len(self._names))]
+
+    def _summed(self, rows: pl.DataFrame) -> pl.DataFrame:
+        sums = (pl.col("first row").min(), pl.exclude("first row", *self._keys).sum())
+        if not self._keys:
+            return rows.select(*sums)
+        return rows.group_by(self._keys, maintain_order=True).agg(*sums)

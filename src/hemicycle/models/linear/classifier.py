@@ -1,5 +1,6 @@
 """Label probabilities from linear experts, mixed according to the length of the text."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,6 +49,14 @@ class LinearClassifier:
     window_words: int = 1500
     """A longer text gets the mean logits of its windows. In one piece, a whole programme would
     have every party's words in it, and all probabilities would go to 0 or 1."""
+
+    def contents(self) -> Iterator[bytes | memoryview]:
+        """All that decides its results."""
+        yield repr((self.labels, self.rules, self.window_words)).encode()
+        for expert in self.experts:
+            settings, *arrays = vars(expert.vocabulary).values()
+            yield repr((expert.shares, settings)).encode()
+            yield from (array.ravel().data for array in (*arrays, expert.weights, expert.bias))
 
     def read(self, texts: Texts) -> Words:
         return read_words(tokenise(texts), self.rules)

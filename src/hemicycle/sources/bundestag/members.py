@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from hemicycle.parties.system import PartySystem
-from hemicycle.sources.bundestag.markup import Element, tidy
 from hemicycle.sources.bundestag.protocol import Speaker
+from hemicycle.sources.markup import Element, tidy
 
 ROOT_TAG = "DOCUMENT"
 

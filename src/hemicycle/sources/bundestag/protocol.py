@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from hemicycle.parties.system import PartySystem
-from hemicycle.sources.bundestag.markup import Element, text_of, tidy
 from hemicycle.sources.bundestag.reactions import WHOLE_HOUSE, CommentReader, Reactions
+from hemicycle.sources.markup import Element, text_of, tidy
 
 ROOT_TAG = "dbtplenarprotokoll"
 NO_GROUP = "fraktionslos"

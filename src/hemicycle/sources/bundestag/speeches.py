@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+from lxml import etree
 
 from hemicycle.errors import HemicycleError
-from hemicycle.parties.system import PartySystem, germany
+from hemicycle.parties.system import PartySystem
 from hemicycle.sources.bundestag import members, protocol
-from hemicycle.sources.bundestag.markup import parse_xml
 from hemicycle.sources.bundestag.protocol import Passage, Sitting, Speech
 from hemicycle.sources.bundestag.reactions import Reactions
-from hemicycle.sources.files import walk
+from hemicycle.sources.markup import Element, parse_xml
+from hemicycle.sources.walking import walk
 
 _DESCRIPTION = {
     "date": pl.Date,
@@ -25,11 +26,6 @@ _DESCRIPTION = {
     "group": pl.String,
     "role": pl.String,
 }
-
-
-def read_speeches(paths: Iterable[Path], *, passages: bool = False) -> pl.DataFrame:
-    """Read protocols, and the members' master data if present, from files, folders and archives."""
-    return speech_table(read_sittings(paths, system=germany()), germany(), passages=passages)
 
 
 def speech_table(
@@ -54,38 +50,60 @@ def speech_table(
     )
 
 
+class Sittings:
+    """Collects protocols, and the members' master data, which may come before or after them."""
+
+    def __init__(self, system: PartySystem) -> None:
+        self._members = members.Members(system)
+        self._reader = protocol.ProtocolReader(system)
+        self._sittings: dict[tuple[int, int], Sitting] = {}
+
+    @staticmethod
+    def takes(root: Element) -> bool:
+        is_master_data = root.tag == members.ROOT_TAG and root.find("MDB") is not None
+        return is_master_data or root.tag == protocol.ROOT_TAG
+
+    def add(self, root: Element) -> None:
+        if not self.takes(root):
+            raise HemicycleError(
+                "It is not a plenary protocol of the 19th Bundestag or later: "
+                f"its root element is <{root.tag!s}>, not <{protocol.ROOT_TAG}>."
+            )
+        etree.strip_elements(root, "fussnote", with_tail=False)
+        if root.tag == members.ROOT_TAG:
+            self._members.add_master_data(root)
+            return
+        try:
+            sitting = self._reader.read(root)
+        except ValueError as error:
+            raise HemicycleError(f"It lacks its period, number or date: {error}") from error
+        # Of two editions of a sitting, the preliminary one lacks the last speeches.
+        key = (sitting.period, sitting.number)
+        if key not in self._sittings or len(sitting.speeches) > len(self._sittings[key].speeches):
+            self._sittings[key] = sitting
+
+    def in_order(self) -> list[Sitting]:
+        for sitting in self._sittings.values():
+            for speech in sitting.speeches:
+                if speech.speaker:
+                    speech.speaker = self._members.with_group(speech.speaker, sitting.date)
+        return [self._sittings[key] for key in sorted(self._sittings)]
+
+
 def read_sittings(
     paths: Iterable[Path], *, system: PartySystem, on_sitting: Callable[[], None] = lambda: None
 ) -> list[Sitting]:
-    paths = list(paths)
-    known = members.Members(system)
-    reader = protocol.ProtocolReader(system)
-    sittings: dict[tuple[int, int], Sitting] = {}
+    """Read protocols, and the members' master data if present, from files, folders and archives."""
+    paths, sittings = list(paths), Sittings(system)
     for name, content in walk(paths, ".xml"):
-        root = parse_xml(name, content)
-        if root.tag == members.ROOT_TAG and root.find("MDB") is not None:
-            known.add_master_data(root)
-            continue
-        if root.tag != protocol.ROOT_TAG:
-            raise HemicycleError(
-                f"{name} is not a plenary protocol of the 19th Bundestag or later: "
-                f"its root element is <{root.tag!s}>, not <{protocol.ROOT_TAG}>."
-            )
         try:
-            sitting = reader.read(root)
-        except ValueError as error:
-            raise HemicycleError(f"{name} lacks its period, number or date: {error}") from error
-        # Of two editions of a sitting, the preliminary one lacks the last speeches.
-        key = (sitting.period, sitting.number)
-        if key not in sittings or len(sitting.speeches) > len(sittings[key].speeches):
-            sittings[key] = sitting
+            sittings.add(parse_xml(content))
+        except HemicycleError as error:
+            raise HemicycleError(f"{name}: {error}") from error
         on_sitting()
-    if not sittings:
+    if not (found := sittings.in_order()):
         raise HemicycleError(f"No plenary protocol (.xml) in {', '.join(map(str, paths))}.")
-    for sitting in sittings.values():
-        for speech in sitting.speeches:
-            speech.speaker = speech.speaker and known.with_group(speech.speaker, sitting.date)
-    return [sittings[key] for key in sorted(sittings)]
+    return found
 
 
 def _describe(sitting: Sitting, speech: Speech) -> dict[str, object]:

@@ -8,7 +8,8 @@ from typing import Self
 
 import polars as pl
 
-from hemicycle.corpus.columns import DATE, PARTY, TEXT, Role, as_dates, as_numbers, as_truths
+from hemicycle.corpus.columns import DATE, PARTY, TEXT, Role, as_numbers, as_truths
+from hemicycle.corpus.dates import as_dates
 from hemicycle.corpus.reading import read_table
 from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import PartySystem

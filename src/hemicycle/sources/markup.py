@@ -1,6 +1,4 @@
-"""XML plumbing shared by the protocols and the members' master data."""
-
-from pathlib import PurePath
+"""XML, with no entity expanded and nothing loaded from elsewhere."""
 
 from lxml import etree
 
@@ -9,14 +7,12 @@ from hemicycle.errors import HemicycleError
 Element = etree._Element
 
 
-def parse_xml(name: PurePath, content: bytes) -> Element:
+def parse_xml(content: bytes) -> Element:
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        root = etree.fromstring(content, parser)
+        return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
-        raise HemicycleError(f"{name} is not well-formed XML: {error}") from error
-    etree.strip_elements(root, "fussnote", with_tail=False)
-    return root
+        raise HemicycleError(f"It is not well-formed XML: {error}") from error
 
 
 def tidy(text: str | None) -> str:

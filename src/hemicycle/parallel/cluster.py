@@ -1,0 +1,83 @@
+"""A Dask cluster as the executor. Its scheduler repeats the tasks of a worker that dies."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from hemicycle.errors import HemicycleError
+from hemicycle.parallel.executors import Task
+
+CONNECT_SECONDS = 10
+
+_RECOUNT_SECONDS = 2
+_MAX_PENDING = 256  # Their results may all wait for one that is slow.
+
+
+class Cluster:
+    def __init__(self, address: str, report: Callable[[str], None]) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise HemicycleError(
+                "--cluster needs Dask. Install it with: pip install 'hemicycle[cluster]'"
+            ) from error
+        try:
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise HemicycleError(f"No Dask scheduler answers at {address}: {error}") from error
+        self._submitted, self._threads, self._counted = 0, 0, -float("inf")
+        self.capacity()
+        if not self._threads:
+            report("Waiting for the cluster's first worker.")
+
+    def submit(self, task: Task) -> "_Pending":
+        self._submitted += 1
+        with _explained():
+            future = self._client.submit(_Call(task.run), pure=False, priority=-self._submitted)
+        return _Pending(future)
+
+    def capacity(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:  # Workers come and go.
+            with _explained():
+                self._threads = sum(self._client.nthreads().values())
+            self._counted = time.monotonic()
+        return min(3 * self._threads + 1, _MAX_PENDING)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class _Call:
+    """Keeps Dask from searching the task's arguments for other tasks."""
+
+    __name__ = "hemicycle"
+
+    def __init__(self, run: Callable[[], bytes]) -> None:
+        self._run = run
+
+    def __call__(self) -> bytes:
+        return self._run()
+
+
+@dataclass(frozen=True)
+class _Pending:
+    future: Any
+
+    def result(self) -> bytes:
+        with _explained():
+            return bytes(self.future.result())
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except HemicycleError:
+        raise
+    except Exception as error:  # Dask has many: for dead workers, lost schedulers, failed imports.
+        raise HemicycleError(
+            f"The cluster failed ({type(error).__name__}: {str(error)[:300]}). Its workers need "
+            "the same hemicycle, and the input and model under the same paths."
+        ) from error

@@ -1,0 +1,62 @@
+"""Scoring as the work of a job: small enough to send, with the model loaded where it runs."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import polars as pl
+
+from hemicycle.errors import HemicycleError
+from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
+from hemicycle.spectrum.scoring import Scorer
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Scoring:
+    model: str
+    filter: str | None
+    angles: tuple[tuple[str, float], ...]
+    fingerprint: str
+    min_political: float
+    explain: bool
+
+    @classmethod
+    def of(
+        cls, loaded: Model, model: str, filter: str | None, min_political: float, *, explain: bool
+    ) -> Self:
+        Scorer(loaded, min_political)  # To refuse a wrong threshold here, not in a worker.
+        angles = tuple(loaded.angles.items())
+        return cls(
+            _from_anywhere(model),
+            filter and _from_anywhere(filter),
+            angles,
+            loaded.fingerprint(),
+            min_political,
+            explain,
+        )
+
+    def __call__(self, texts: pl.Series) -> pl.DataFrame:
+        with _loading:
+            scorer = _scorer(self)
+        scores = scorer(texts)
+        if not self.explain:
+            return scores
+        from hemicycle.spectrum.explanation import explanation_columns
+
+        return scores.hstack(explanation_columns(texts, scores["position"], scorer.model))
+
+
+def _from_anywhere(model: str) -> str:
+    return model if model == DEFAULT_MODEL else str(Path(model).absolute())
+
+
+@lru_cache(maxsize=1)
+def _scorer(work: Scoring) -> Scorer:
+    model = load_model(work.model, angles=dict(work.angles), filter=work.filter)
+    if model.fingerprint() != work.fingerprint:
+        raise HemicycleError(f"A worker found another model under {work.model!r} than the job did.")
+    return Scorer(model, work.min_political)
