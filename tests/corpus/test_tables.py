@@ -104,6 +104,13 @@ def test_prose_on_standard_input_is_one_text(prose):
         "2024-12-31T23:30:00-05:00",
         "31/12/2024",
         "12/31/2024",
+        "31/12/24",
+        "20241231",
+        "Dienstag, 31. Dezember 2024, 10:00 Uhr",
+        "Di., 31.12.2024",
+        "Dec 31, 2024",
+        "Tue, 31 Dec 2024 23:30:00 -0500",
+        "Tue Dec 31 10:00:00 +0000 2024",
     ],
 )
 def test_dates(written):

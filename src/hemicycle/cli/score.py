@@ -112,6 +112,7 @@ def score(
     with open_input(inputs or [], text or [], wanted) as given:
         check_output(output, (Path(file.path) for file in given.files))
         with run_job(Job(given, work, keeps_texts, output, cluster), listener) as results:
+            work.rest()
             view = _View(results, loaded, output, between)
             if by or every:
                 view.groups(grouping)

@@ -157,5 +157,5 @@ def _process(batch: Batch, work: Work, keeps_texts: bool) -> bytes:
     if name and not keeps_texts:
         table = table.with_columns(pl.lit(None, pl.String).alias(name))
     record = io.BytesIO()
-    table.write_ipc(record, compression="lz4")
+    table.write_ipc(record)
     return record.getvalue()

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hemicycle.corpus.tokens import Flags, Indices, PerType, Tokens, clean
+from hemicycle.corpus.numbering import Memo
+from hemicycle.corpus.tokens import Flags, Indices, Tokens, clean
 
 # Common words that no neighbouring language writes the same way. They settle most texts at once.
 _GERMAN_WORDS = (
@@ -27,7 +28,7 @@ class LanguageTest:
     """For the tokens of one tokeniser."""
 
     def __init__(self) -> None:
-        self._letters, self._markers = PerType(), PerType()
+        self._letters, self._markers = Memo(), Memo()
 
     def has_letters(self, tokens: Tokens) -> Flags:
         return _count_matches(tokens, self._letters, r"\p{L}") > 0
@@ -43,8 +44,11 @@ class LanguageTest:
         return german
 
 
-def _count_matches(tokens: Tokens, known: PerType, pattern: str) -> Indices:
-    return tokens.count(known.of(tokens.types, lambda new: new.str.contains(pattern).to_numpy()))
+def _count_matches(tokens: Tokens, known: Memo, pattern: str) -> Indices:
+    types = tokens.types
+    return tokens.count(
+        known.up_to(len(types), lambda new: types[new].str.contains(pattern).to_numpy())
+    )
 
 
 def _sample(text: str) -> str:

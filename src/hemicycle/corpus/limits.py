@@ -25,7 +25,8 @@ def as_texts(column: pl.Series) -> pl.Series:
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Binary) and column.count():
         raise HemicycleError(f"Column {column.name!r} holds {column.dtype}, not text.")
     texts = column.cast(pl.String)
-    check_length(texts.drop_nulls().str.len_chars().to_numpy().max(initial=0))
+    for text in texts.filter(texts.str.len_bytes() > MAX_TEXT_CHARACTERS):
+        check_length(len(text))
     return texts
 
 

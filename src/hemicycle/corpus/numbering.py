@@ -1,6 +1,8 @@
 """Number 64-bit keys in the order in which they first appear."""
 
-from typing import TypeVar
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +44,25 @@ class Numbering:
         self._slots = np.zeros((2 * len(self._slots), 2), dtype=np.uint64)
         self.count = 0
         self.number(keys)
+
+
+class Memo:
+    """A row for each number, worked out once. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._rows: NDArray[Any] | None = None
+        self._done, self._lock = 0, threading.Lock()
+
+    def up_to(self, count: int, work_out: Callable[[slice], NDArray[Any]]) -> NDArray[Any]:
+        with self._lock:
+            if self._rows is None or count > self._done:
+                new = work_out(slice(self._done, count))
+                self._rows = with_room(
+                    np.array(new[:0]) if self._rows is None else self._rows, count
+                )
+                self._rows[self._done : count] = new
+                self._done = count
+            return self._rows
 
 
 def with_room(array: NDArray[Item], rows: int) -> NDArray[Item]:

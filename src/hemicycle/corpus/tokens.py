@@ -1,15 +1,15 @@
 """Words and punctuation of many texts, as flat arrays."""
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from hemicycle.compiling import compiled
-from hemicycle.corpus.numbering import Keys, Numbering, Numbers, with_room
+from hemicycle.corpus.numbering import Keys, Numbering, Numbers
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -55,10 +55,12 @@ class Tokeniser:
     """Cleans and splits texts. A type keeps its number from one call to the next.
 
     A form is what stands between spaces. Only forms never seen before go through the patterns.
+    Threads may share it: its arrays are replaced, never changed.
     """
 
     def __init__(self) -> None:
         self._forms, self._type_numbers = Numbering(), Numbering()
+        self._lock = threading.Lock()
         self._types = pl.Series(dtype=pl.String)
         self._form_bounds = np.zeros(1, dtype=np.uint32)
         self._form_types = np.zeros(0, dtype=np.uint32)
@@ -73,45 +75,34 @@ class Tokeniser:
         stops = np.zeros(len(keys) + 1, dtype=np.uint32)
         bounds = np.zeros(len(ends) + 1, dtype=np.intp)
         _hash_forms(np.frombuffer(content, dtype=np.uint8), ends, keys, stops, bounds)
-        form_of, new = self._forms.number(keys[: bounds[-1]])
-        if len(new):
-            spans = zip(stops[new].tolist(), stops[new + 1].tolist(), strict=True)
-            self._learn(pl.Series([content[start:stop] for start, stop in spans]).cast(pl.String))
+        with self._lock:
+            form_of, new = self._forms.number(keys[: bounds[-1]])
+            if len(new):
+                spans = zip(stops[new].tolist(), stops[new + 1].tolist(), strict=True)
+                forms = pl.Series([content[start:stop] for start, stop in spans])
+                self._learn(forms.cast(pl.String))
+            types, tables = self._types, (self._form_bounds, self._form_types)
 
         type_of = np.empty(2 * len(form_of), dtype=np.uint32)
         token_bounds = np.zeros_like(bounds)
-        tables = (bounds, self._form_bounds, self._form_types, token_bounds)
-        if (needed := _expand(form_of, *tables, type_of)) > len(type_of):
+        if (needed := _expand(form_of, bounds, *tables, token_bounds, type_of)) > len(type_of):
             type_of = np.empty(needed, dtype=np.uint32)
-            _expand(form_of, *tables, type_of)
-        return Tokens(self._types, type_of[:needed], token_bounds)
+            _expand(form_of, bounds, *tables, token_bounds, type_of)
+        return Tokens(types, type_of[:needed], token_bounds)
 
     def _learn(self, forms: pl.Series) -> None:
         lists = split_tokens(clean(forms).str.to_lowercase())
         tokens = lists.explode().drop_nulls()
         type_of, new = self._type_numbers.number(tokens.hash().to_numpy())
-        self._types = pl.concat([self._types, tokens.gather(new)], rechunk=False)
+        self._types = appended(self._types, tokens.gather(new))
         ends = np.cumsum(lists.list.len().to_numpy(), dtype=np.uint32) + self._form_bounds[-1]
         self._form_bounds = np.append(self._form_bounds, ends)
         self._form_types = np.append(self._form_types, type_of)
 
 
-class PerType:
-    """A value for each of one tokeniser's types, worked out once."""
-
-    def __init__(self) -> None:
-        self._values: NDArray[Any] | None = None
-        self._done = 0
-
-    def of(self, types: pl.Series, work_out: Callable[[pl.Series], NDArray[Any]]) -> NDArray[Any]:
-        if self._values is None or len(types) > self._done:
-            new = work_out(types[self._done :].rechunk())
-            self._values = with_room(
-                np.array(new[:0]) if self._values is None else self._values, len(types)
-            )
-            self._values[self._done : len(types)] = new
-            self._done = len(types)
-        return self._values
+def appended(strings: pl.Series, more: pl.Series) -> pl.Series:
+    """Copies only now and then, yet does not end up in thousands of pieces."""
+    return pl.concat([strings, more], rechunk=strings.n_chunks() > 100)
 
 
 def _joined(texts: pl.Series) -> tuple[bytes, Indices]:

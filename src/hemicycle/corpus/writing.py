@@ -4,7 +4,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
@@ -22,7 +22,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 _FORMULA_START = r"^[\t\r]*[=+\-@]"
 _NUMBER = r"^[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?$"
-_ROW_GROUP_BYTES = 32_000_000
+_ROW_GROUP_BYTES = 16_000_000
 
 
 def check_output(
@@ -71,7 +71,9 @@ def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> int
 def as_csv(tables: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[bytes]:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     for index, table in enumerate(tables):
-        columns = [_defuse(as_flat(column.alias(str(at)))) for at, column in enumerate(table)]
+        flat = pl.DataFrame([as_flat(column.alias(str(at))) for at, column in enumerate(table)])
+        risky = flat.select(pl.col(pl.String).str.contains(_FORMULA_START).any())
+        columns = flat.with_columns(_defuse(flat[c.name]) for c in risky if c.item()).get_columns()
         header = [] if index else [[name] for name in _defuse(pl.Series(table.columns))]
         for part in (header, columns):
             if part:
@@ -81,9 +83,7 @@ def as_csv(tables: Iterable[pl.DataFrame], separator: str = ",") -> Iterator[byt
 
 
 def _defuse(cells: pl.Series) -> pl.Series:
-    if cells.dtype != pl.String or not (starts := cells.str.contains(_FORMULA_START)).any():
-        return cells
-    is_formula = starts & ~cells.str.contains(_NUMBER)
+    is_formula = cells.str.contains(_FORMULA_START) & ~cells.str.contains(_NUMBER)
     return ("'" + cells).zip_with(is_formula.fill_null(False), cells).alias(cells.name)
 
 
@@ -100,10 +100,13 @@ def _as_json_lines(table: pl.DataFrame) -> bytes:
 def _write_parquet(tables: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
-    groups = (table.to_arrow() for table in _row_groups(tables))
-    first = next(groups)
-    with pq.ParquetWriter(stream, first.schema, compression="snappy") as writer:
-        for group in chain([first], groups):
+    with ExitStack() as stack:
+        writer = None
+        for group in map(pl.DataFrame.to_arrow, _row_groups(tables)):
+            # The writer would keep each group's first and last text in memory for its statistics.
+            writer = writer or stack.enter_context(
+                pq.ParquetWriter(stream, group.schema, write_statistics=False)
+            )
             writer.write_table(group)
 
 

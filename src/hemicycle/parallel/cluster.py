@@ -1,5 +1,6 @@
 """A Dask cluster as the executor. Its scheduler repeats the tasks of a worker that dies."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,9 +25,13 @@ class Cluster:
                 "--cluster needs Dask. Install it with: pip install 'hemicycle[cluster]'"
             ) from error
         try:
+            asyncio.run(_greet(address))
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
-            raise HemicycleError(f"No Dask scheduler answers at {address}: {error}") from error
+        except Exception as error:
+            raise HemicycleError(
+                f"No Dask scheduler answers at {address}. Give the address that it prints when it "
+                f"starts, such as tcp://node:8786, not that of its dashboard. {error}"
+            ) from error
         self._submitted, self._threads, self._counted = 0, 0, -float("inf")
         self.capacity()
         if not self._threads:
@@ -47,6 +52,16 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+
+
+async def _greet(address: str) -> None:
+    """Dask's client waits for ever if something other than a scheduler listens."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    settings = Security().get_connection_args("client")
+    connection = await asyncio.wait_for(connect(address, **settings), CONNECT_SECONDS)
+    await connection.close()
 
 
 class _Call:

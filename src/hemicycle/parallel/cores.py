@@ -2,7 +2,7 @@
 
 import os
 
-MAX_THREADS = 12
+MAX_THREADS = 8
 """More would wait for each other at the interpreter's lock, and take the memory past 1 GB."""
 
 

@@ -67,7 +67,7 @@ class Local:
         return self._processes.submit(task.run)
 
     def capacity(self) -> int:
-        return 2 * n_threads() + 1
+        return n_threads() + 3
 
     def close(self) -> None:
         for pool in filter(None, (self._threads, self._processes)):

@@ -1,6 +1,5 @@
 """Texts to positions."""
 
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -19,7 +18,7 @@ from hemicycle.spectrum.model import Model
 MIN_POLITICAL = 0.8
 DECIMALS = 6
 
-_REMEMBERED_FORMS = 1_000_000  # By all threads together. Each takes about 150 bytes.
+_REMEMBERED_FORMS = 700_000  # Each takes about 250 bytes.
 
 
 def score_texts(
@@ -34,8 +33,13 @@ def score_texts(
         return pl.concat(threads.map(scorer, batches))
 
 
+def check_threshold(min_political: float) -> None:
+    if not 0 <= min_political <= 1:
+        raise HemicycleError(f"--min-political is a probability from 0 to 1, not {min_political}.")
+
+
 class _Memory:
-    """What one thread has worked out about the words so far. It saves time and changes no score."""
+    """What has been worked out about the words so far. It saves time and changes no score."""
 
     def __init__(self, model: Model) -> None:
         self.tokenise, self.language = Tokeniser(), LanguageTest()
@@ -48,15 +52,14 @@ class Scorer:
     """Scores one batch after another, from any number of threads."""
 
     def __init__(self, model: Model, min_political: float) -> None:
-        if not 0 <= min_political <= 1:
-            raise HemicycleError(
-                f"--min-political is a probability from 0 to 1, not {min_political}."
-            )
+        check_threshold(min_political)
         self.model, self._min_political = model, min_political
-        self._thread = threading.local()
+        self._memory = _Memory(model)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
-        model, memory = self.model, self._memory()
+        if self._memory.tokenise.n_forms > _REMEMBERED_FORMS:
+            self._memory = _Memory(self.model)
+        model, memory = self.model, self._memory
         tokens = memory.tokenise(texts)
         german = memory.language.is_german(texts, tokens)
         words = memory.read(tokens)
@@ -89,9 +92,3 @@ class Scorer:
         }
         columns = (pl.Series(n, v.round(DECIMALS), nan_to_null=True) for n, v in numbers.items())
         return pl.DataFrame([*columns, status])
-
-    def _memory(self) -> _Memory:
-        memory: _Memory | None = getattr(self._thread, "memory", None)
-        if memory is None or memory.tokenise.n_forms > _REMEMBERED_FORMS / n_threads():
-            memory = self._thread.memory = _Memory(self.model)
-        return memory

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +11,7 @@ import polars as pl
 
 from hemicycle.errors import HemicycleError
 from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
-from hemicycle.spectrum.scoring import Scorer
+from hemicycle.spectrum.scoring import Scorer, check_threshold
 
 _loading = threading.Lock()
 
@@ -28,13 +29,13 @@ class Scoring:
     def of(
         cls, loaded: Model, model: str, filter: str | None, min_political: float, *, explain: bool
     ) -> Self:
-        Scorer(loaded, min_political)  # To refuse a wrong threshold here, not in a worker.
+        check_threshold(min_political)
         angles = tuple(loaded.angles.items())
         return cls(
             _from_anywhere(model),
             filter and _from_anywhere(filter),
             angles,
-            loaded.fingerprint(),
+            _fingerprint(loaded),
             min_political,
             explain,
         )
@@ -49,6 +50,14 @@ class Scoring:
 
         return scores.hstack(explanation_columns(texts, scores["position"], scorer.model))
 
+    def rest(self) -> None:
+        """Give back the memory of all the words seen."""
+        _scorer.cache_clear()
+
+
+def _fingerprint(model: Model) -> str:
+    return f"{version('hemicycle')} {model.fingerprint()}"
+
 
 def _from_anywhere(model: str) -> str:
     return model if model == DEFAULT_MODEL else str(Path(model).absolute())
@@ -57,6 +66,8 @@ def _from_anywhere(model: str) -> str:
 @lru_cache(maxsize=1)
 def _scorer(work: Scoring) -> Scorer:
     model = load_model(work.model, angles=dict(work.angles), filter=work.filter)
-    if model.fingerprint() != work.fingerprint:
-        raise HemicycleError(f"A worker found another model under {work.model!r} than the job did.")
+    if _fingerprint(model) != work.fingerprint:
+        raise HemicycleError(
+            f"A worker has another release of hemicycle, or another model {work.model!r}."
+        )
     return Scorer(model, work.min_political)

@@ -39,12 +39,15 @@ class Block:
     def size(self) -> int:
         return max(self.length, self.lines * limits.BYTES_A_ROW)
 
-    def text(self) -> str:
+    def read(self) -> bytes:
         if isinstance(self.content, bytes):
-            return decode(self.content)
+            return self.content
         with self.content.open("rb") as stream:
             stream.seek(self.start)
-            return decode(stream.read(self.length))
+            return stream.read(self.length)
+
+    def text(self) -> str:
+        return decode(self.read())
 
 
 def blocks(source: Source, delimiter: Callable[[str], str] | None = None) -> Iterator[Block]:
@@ -67,7 +70,7 @@ def _cut(source: Source, delimiter: Callable[[str], str] | None) -> Iterator[Blo
 
         text, line = reader.read(_FIRST_BLOCK_BYTES), 1
         text += _next_line(reader, line)
-        closed = _closed_cells(delimiter(decode(text.encode(encoding)))) if delimiter else None
+        closed = closed_cells(delimiter(decode(text.encode(encoding)))) if delimiter else None
         while text:
             lines = text.count("\n") or text.count("\r")
             if closed and not closed.fullmatch(text):
@@ -81,10 +84,11 @@ def _cut(source: Source, delimiter: Callable[[str], str] | None) -> Iterator[Blo
             text += _next_line(reader, line + text.count("\n"))
 
 
-def _closed_cells(delimiter: str) -> re.Pattern[str]:
+def closed_cells(delimiter: str, *, strict: bool = False) -> re.Pattern[str]:
     """Matches unless the text ends inside quotes. Only at a cell's start does a quote open."""
     within = f"[^{re.escape(delimiter)}\r\n]"
-    return re.compile(f'(?:[^"]++|(?<!{within})"(?:[^"]++|"")*+"|(?<={within})")*+')
+    ends_cell = f"(?!{within})" if strict else ""
+    return re.compile(f'(?:[^"]++|(?<!{within})"(?:[^"]++|"")*+"{ends_cell}|(?<={within})")*+')
 
 
 def _rest_of_record(reader: io.TextIOWrapper, closed: re.Pattern[str], line: int) -> Iterator[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from hemicycle.corpus.formats import headers
-from hemicycle.corpus.formats.blocks import Block, blocks
+from hemicycle.corpus.formats.blocks import Block, blocks, closed_cells
 from hemicycle.corpus.parts import Part, Wanted
 from hemicycle.errors import HemicycleError
 from hemicycle.sources.walking import Source
@@ -80,6 +80,36 @@ def _has_content(row: list[str]) -> bool:
 
 def _table(block: Block, header: Header) -> pl.DataFrame:
     """Blank rows are layout, except in a table of one column: there they are empty texts."""
+    is_body = block.first_line > 1 and len(header.names) > 1
+    columns = (is_body and _regular_columns(block.read(), header)) or _columns(block, header)
+    table = headers.named(header.names, columns)
+    return pl.DataFrame(table, schema=dict.fromkeys(table, pl.String))
+
+
+def _regular_columns(content: bytes, header: Header) -> list[pl.Series] | None:
+    """The quick way, for UTF-8 with even rows. Arrow would accept text after a closing quote."""
+    import pyarrow as pa
+    from pyarrow import csv as arrow
+
+    if not closed_cells(header.delimiter, strict=True).fullmatch(content.decode("latin-1")):
+        return None
+    types = {str(number): pa.string() for number in range(len(header.names))}
+    try:
+        table = arrow.read_csv(
+            pa.BufferReader(content),
+            arrow.ReadOptions(
+                use_threads=False, block_size=len(content) + 1, column_names=list(types)
+            ),
+            arrow.ParseOptions(delimiter=header.delimiter, newlines_in_values=True),
+            arrow.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
+        )
+    except pa.ArrowInvalid:
+        return None
+    has_content = pl.any_horizontal(pl.all().str.contains(r"\S"))
+    return pl.DataFrame(table).filter(has_content).get_columns()
+
+
+def _columns(block: Block, header: Header) -> list[list[str | None]]:
     text = block.text().rstrip("\r\n") if block.is_last else block.text()
     rows = _rows(text, header.delimiter, block.first_line, strict=True)
     filled = ((line, row) for line, row in rows if _has_content(row))
@@ -92,9 +122,7 @@ def _table(block: Block, header: Header) -> pl.DataFrame:
                 raise _malformed(line, f"{len(row)} cells under a header of {width}")
             row = (row + [""] * width)[:width]
         body.append(row)
-    columns = [[row[index] or None for row in body] for index in range(width)]
-    table = headers.named(header.names, columns)
-    return pl.DataFrame(table, schema=dict.fromkeys(table, pl.String))
+    return [[row[index] or None for row in body] for index in range(width)]
 
 
 def _malformed(line: int, problem: str) -> HemicycleError:

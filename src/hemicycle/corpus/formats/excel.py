@@ -51,7 +51,7 @@ def parts(source: Source, wanted: Wanted) -> Iterator[Part]:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = workbook.get_sheet_by_name(name)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.height * sheet.width > MAX_CELLS:
         raise HemicycleError(
             f"The sheet {name!r} spans more than the limit of {MAX_CELLS:,} cells."

@@ -1,12 +1,12 @@
 """Find the header of a table that may have titles above it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 MAX_ROWS_ABOVE_HEADER = 20
 
 HeaderTest = Callable[[Sequence[str]], bool]
-Cell = TypeVar("Cell")
+Column = TypeVar("Column", bound=Iterable[object])
 
 _MAX_TITLES_ABOVE_ONE_COLUMN = 3
 
@@ -36,9 +36,9 @@ def _width(row: Sequence[str]) -> int:
     return sum(map(bool, row))
 
 
-def named(header: Sequence[str], columns: Sequence[Sequence[Cell]]) -> dict[str, Sequence[Cell]]:
+def named(header: Sequence[str], columns: Sequence[Column]) -> dict[str, Column]:
     """A column without a name, or with an earlier one's, gets its number. Empty margins go."""
-    table: dict[str, Sequence[Cell]] = {}
+    table: dict[str, Column] = {}
     for number, (name, column) in enumerate(zip(header, columns, strict=True), start=1):
         if name or any(cell is not None for cell in column):
             unique = name

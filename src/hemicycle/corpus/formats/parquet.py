@@ -33,7 +33,7 @@ def parts(source: Source, wanted: Wanted) -> Iterator[Part]:
     with _open(source.path or io.BytesIO(source.read_bytes())) as reader:
         column = wanted.find(reader.schema_arrow.names)
         if not reader.metadata.num_rows:
-            yield Part(partial(pl.DataFrame, _frame(reader.schema_arrow.empty_table())), column, 0)
+            yield Part(partial(pl.DataFrame, _frame(_empty(reader))), column, 0)
             return
         file = File.at(str(source.path)) if source.path else None
         for groups, n_rows, size in _spans(reader):
@@ -69,7 +69,7 @@ def _open(file: Path | io.BytesIO, metadata: pq.FileMetaData | None = None) -> p
 
 def _batches(reader: pq.ParquetFile, groups: range, rows: int) -> Iterator[pa.Table]:
     """Exactly so many rows each, but for the last, wherever the reader itself would cut."""
-    rest = reader.schema_arrow.empty_table()
+    rest = _empty(reader)
     for batch in reader.iter_batches(rows, list(groups), use_threads=False):
         table = pa.Table.from_batches([batch])
         rest = pa.concat_tables([rest, table]) if len(rest) else table
@@ -78,6 +78,10 @@ def _batches(reader: pq.ParquetFile, groups: range, rows: int) -> Iterator[pa.Ta
             rest = rest.slice(rows)
     if len(rest):
         yield rest
+
+
+def _empty(reader: pq.ParquetFile) -> pa.Table:
+    return pa.Table.from_batches([], reader.schema_arrow)
 
 
 def _frame(table: pa.Table) -> pl.DataFrame:

@@ -17,8 +17,9 @@ MAX_PAGES = 20_000
 _EDGE_LINES = 3
 _MIN_REPEATS = 3
 _MAX_LETTERS_ON_A_SCAN = 60  # A stamp or a page number may be real text.
-# PDFium marks a hyphen at the end of a line in one of two ways, and then drops the line break.
-_LINE_END_HYPHEN = re.compile(r"(?<=\w)(?:[\ufffe\x02] *\n?|[-\u2010\xad] *\n)\s*(\w+)")
+# PDFium puts one of these for a hyphen at the end of a line, and drops the line break.
+_LINE_BREAKS = str.maketrans(dict.fromkeys("\ufffe\x02", "-\n"))
+_LINE_END_HYPHEN = re.compile(r"(?<=\w)[-\u2010\xad]\n(\w+)")
 _AFTER_A_SUSPENDED_HYPHEN = frozenset({"und", "oder", "bzw", "sowie"})
 _pdfium_lock = threading.Lock()  # PDFium is not safe for threads.
 
@@ -27,7 +28,7 @@ def read_pdf(content: bytes) -> Document:
     with _pdfium_lock:
         pages = _pages(content)
     text = "\n".join(line for lines in _without_running_heads(pages) for line in lines)
-    return {"text": _LINE_END_HYPHEN.sub(_joined, text).replace("\ufffe", "-").replace("\x02", "-")}
+    return {"text": _LINE_END_HYPHEN.sub(_joined, text)}
 
 
 def _pages(content: bytes) -> list[list[str]]:
@@ -46,7 +47,7 @@ def _pages(content: bytes) -> list[list[str]]:
         for page in document:
             with closing(page), closing(page.get_textpage()) as layer:
                 check_length(characters := characters + layer.count_chars())
-                texts.append(layer.get_text_range())
+                texts.append(layer.get_text_range().translate(_LINE_BREAKS))
                 if sum(map(str.isalpha, texts[-1][:1000])) < _MAX_LETTERS_ON_A_SCAN:
                     scans += _is_mostly_image(page)
     if 2 * scans > len(texts) or not any(map(str.strip, texts)):

@@ -41,7 +41,7 @@ def learn_vocabulary(words: Words, settings: FeatureSettings) -> Vocabulary:
     keys = StemKeys(words.stems.written)
     n_texts = len(words.lengths)
     frequency = _text_frequency(
-        words.text_of, words.stem_of.astype(np.intp), (n_texts, len(words.stems.keys))
+        words.text_of, words.stem_of.astype(np.intp), (n_texts, len(words.stems.written))
     )
 
     def common(candidates: Keys, counts: Indices, most: int) -> tuple[Keys, Floats]:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from hemicycle.compiling import compiled
-from hemicycle.corpus.numbering import Numbering, Numbers, with_room
-from hemicycle.corpus.tokens import Flags, Indices, PerType, Tokens
+from hemicycle.corpus.numbering import Keys, Memo, Numbering, Numbers, with_room
+from hemicycle.corpus.tokens import Flags, Indices, Tokens, appended
 from hemicycle.models.linear.keys import StemKeys
 from hemicycle.models.linear.names import name_flags
 from hemicycle.models.linear.roles import BEFORE_NAME, ROLES, STEM, WORD, Bits, Roles
@@ -19,28 +19,36 @@ from hemicycle.models.linear.stance import Signs, signs
 NAME = "_"  # The stem of every hidden name, and the first of all. No token contains it.
 
 
+class Spellings(NamedTuple):
+    """Stem `i` has the key `keys[i]`, and `letters[bounds[i] : bounds[i + 1]]`."""
+
+    keys: Keys
+    letters: Numbers
+    bounds: Indices
+
+
 class Stems:
     """All stems that a reader has met, in that order."""
 
     def __init__(self) -> None:
         self._numbering = Numbering()
         self.written = pl.Series(dtype=pl.String)
-        self.keys = np.zeros(0, dtype=np.uint64)
-        self.letters = np.zeros(0, dtype=np.uint32)
-        self.bounds = np.zeros(1, dtype=np.intp)
-        self.sums: dict[object, NDArray[np.float32]] = {}
+        self.spellings = Spellings(
+            np.zeros(0, dtype=np.uint64), np.zeros(0, dtype=np.uint32), np.zeros(1, dtype=np.intp)
+        )
+        self.weights: dict[object, Memo] = {}
         """What each expert has worked out about them so far."""
         self.number(pl.Series([NAME]))
 
     def number(self, stems: pl.Series) -> Numbers:
         numbers, new = self._numbering.number(stems.hash().to_numpy())
-        self.written = pl.concat([self.written, stems.gather(new)], rechunk=False)
-        keys = StemKeys(stems.gather(new))
-        self.keys = np.append(self.keys, keys.whole())
-        used = self.bounds[-1]
-        self.letters = with_room(self.letters, used + len(keys.letters))
-        self.letters[used : used + len(keys.letters)] = keys.letters
-        self.bounds = np.append(self.bounds, used + np.cumsum(keys.lengths))
+        added = StemKeys(stems.gather(new))
+        keys, letters, bounds = self.spellings
+        letters = with_room(letters, bounds[-1] + len(added.letters))
+        letters[bounds[-1] : bounds[-1] + len(added.letters)] = added.letters
+        bounds = np.append(bounds, bounds[-1] + np.cumsum(added.lengths))
+        self.spellings = Spellings(np.append(keys, added.whole()), letters, bounds)
+        self.written = appended(self.written, stems.gather(new))
         return numbers
 
 
@@ -85,10 +93,10 @@ class Reader:
 
     def __init__(self, rules: ReadingRules) -> None:
         self._rules, self._roles, self._stems = rules, Roles(rules), Stems()
-        self._table = PerType()
+        self._table = Memo()
 
     def __call__(self, tokens: Tokens) -> Words:
-        table = self._table.of(tokens.types, self._describe)
+        table = self._table.up_to(len(tokens.types), lambda new: self._describe(tokens.types[new]))
         is_name = name_flags(tokens, table, self._roles.phrases)
         sign = signs(tokens, table, self._roles.pair_kinds)
         stem_of, token_of = np.empty((2, len(sign)), dtype=np.uint32)
@@ -98,6 +106,7 @@ class Reader:
         return Words(self._stems, stem_of[kept], token_of[kept], sign[kept], bounds, lengths)
 
     def _describe(self, types: pl.Series) -> Bits:
+        types = types.rechunk()
         rules, table = self._rules, self._roles.table(types)
         table[:, STEM] = self._stems.number(
             types.replace(rules.irregular)

@@ -3,27 +3,30 @@
 A stem's weight is added up from its character n-grams when the stem first occurs, and then kept.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hemicycle.compiling import compiled, inlined
-from hemicycle.corpus.numbering import Keys, Numbers, with_room
+from hemicycle.corpus.numbering import Keys, Memo, Numbers
 from hemicycle.corpus.tokens import Indices
 from hemicycle.models.linear.keys import BASE, PAIR_FACTOR, PAIR_SHIFT, PIECE_LENGTHS
-from hemicycle.models.linear.reading import Words
+from hemicycle.models.linear.reading import Spellings, Words
 from hemicycle.models.linear.stance import Signs
 from hemicycle.models.linear.vocabulary import Floats, Vocabulary
 
 Doubles = NDArray[np.float64]
 Counts = NDArray[np.int32]
 
-_BASE, _ONE = np.uint64(BASE), np.uint64(1)
+_POWERS = np.array([pow(BASE, n, 2**64) for n in range(max(PIECE_LENGTHS))], dtype=np.uint64)
+_ONE = np.uint64(1)
+_END_MARKS = 2
 
 
 class _Directory(NamedTuple):
-    """Sorted hashes with two end marks, and where those with the same leading bits begin."""
+    """Sorted hashes with end marks, and where those with the same leading bits begin."""
 
     keys: Keys
     starts: Numbers
@@ -41,15 +44,6 @@ class _Terms(NamedTuple):
     stem_factor: float
     piece_factor: float
     signed_factor: float
-
-
-class _Met(NamedTuple):
-    """The stems that the reader has met. A row of `sums` is the IDF and then the weights."""
-
-    keys: Keys
-    letters: Numbers
-    bounds: Indices
-    sums: Floats
 
 
 class _Tally(NamedTuple):
@@ -81,29 +75,38 @@ class Summer:
 
     def __call__(self, words: Words, texts: Indices) -> Doubles:
         """The logits of these texts, without the bias."""
-        stems, terms = words.stems, self._terms
-        sums = stems.sums.get(self, np.zeros((0, self._width), dtype=np.float32))
-        sums = stems.sums[self] = with_room(sums, len(stems.keys))
+        spellings, terms = words.stems.spellings, self._terms
+        by_stem = words.stems.weights.setdefault(self, Memo()).up_to(
+            len(spellings.keys), partial(self._weigh, spellings)
+        )
         starts, ends = words.bounds[texts], words.bounds[texts + 1]
         room = 1 + (ends - starts).max(initial=0)
         tally = _Tally(
-            np.zeros((len(stems.keys), 2), dtype=np.int32),
+            np.zeros((len(spellings.keys), 2), dtype=np.int32),
             np.zeros(len(terms.pair_idf), dtype=np.int32),
             np.empty(room, dtype=np.uint32),
             np.empty(room, dtype=np.uint32),
             np.empty(room, dtype=np.uint64),
         )
         logits = np.zeros((len(texts), terms.weights.shape[1]))
-        met = _Met(stems.keys, stems.letters, stems.bounds, sums)
-        _sum(words.stem_of, words.sign, starts, ends, terms, met, tally, logits)
+        _sum(words.stem_of, words.sign, starts, ends, terms, spellings.keys, by_stem, tally, logits)
         return logits
+
+    def _weigh(self, spellings: Spellings, new: slice) -> Floats:
+        """For each stem its IDF, its weights, and perhaps its weights when signed."""
+        keys, bounds = spellings.keys[new], spellings.bounds[new.start : new.stop + 1]
+        rows = np.empty((len(keys), self._width), dtype=np.float32)
+        seen = np.empty(len(PIECE_LENGTHS) * np.diff(bounds).max(), dtype=np.uint32)
+        letters = spellings.letters[bounds[0] : bounds[-1]]
+        _weigh(letters, bounds - bounds[0], keys, self._terms, seen, rows)
+        return rows
 
 
 def _directory(keys: Keys) -> _Directory:
     bits = len(keys).bit_length() + 1
     shift = np.uint64(64 - bits)
     sizes = np.bincount((keys >> shift).astype(np.intp) + 1, minlength=2**bits + 1)
-    end_marks = np.full(2, np.iinfo(np.uint64).max, dtype=np.uint64)
+    end_marks = np.full(_END_MARKS, np.iinfo(np.uint64).max, dtype=np.uint64)
     return _Directory(np.append(keys, end_marks), np.cumsum(sizes, dtype=np.uint32), shift)
 
 
@@ -114,22 +117,23 @@ def _sum(
     starts: Indices,
     ends: Indices,
     terms: _Terms,
-    met: _Met,
+    keys: Keys,
+    by_stem: Floats,
     tally: _Tally,
     logits: Doubles,
 ) -> None:
     for text in range(len(logits)):
         span, row = slice(starts[text], ends[text]), logits[text]
-        squares = _add_stems(stem_of[span], sign[span], terms, met, tally, row)
+        squares = _add_stems(stem_of[span], sign[span], terms, by_stem, tally, row)
         if len(terms.pair_idf):
-            squares += _add_pairs(stem_of[span], terms, met.keys, tally, row)
+            squares += _add_pairs(stem_of[span], terms, keys, tally, row)
         for label in range(len(row) if squares else 0):
             row[label] /= np.sqrt(squares)
 
 
 @inlined
 def _add_stems(
-    stem_of: Numbers, sign: Signs, terms: _Terms, met: _Met, tally: _Tally, row: Doubles
+    stem_of: Numbers, sign: Signs, terms: _Terms, by_stem: Floats, tally: _Tally, row: Doubles
 ) -> float:
     """Gives the sum of the terms' squares."""
     seen, squares = 0, 0.0
@@ -139,17 +143,15 @@ def _add_stems(
         tally.stems[stem, 0] += 1
         tally.stems[stem, 1] += sign[at]
     for stem in tally.stems_seen[:seen]:
-        if not met.sums[stem, 0]:
-            _sum_pieces(stem, terms, met)
-        idf, balance = np.float64(met.sums[stem, 0]), np.float64(tally.stems[stem, 1])
+        idf, balance = np.float64(by_stem[stem, 0]), np.float64(tally.stems[stem, 1])
         plain = np.sqrt(np.float64(tally.stems[stem, 0])) * idf
         for label in range(len(row)):
-            row[label] += plain * met.sums[stem, 1 + label]
+            row[label] += plain * by_stem[stem, 1 + label]
         squares += plain * plain
         if terms.signed_factor:
             signed = np.copysign(np.sqrt(abs(balance)), balance) * idf * terms.signed_factor
             for label in range(len(row)):
-                row[label] += signed * met.sums[stem, 1 + len(row) + label]
+                row[label] += signed * by_stem[stem, 1 + len(row) + label]
             squares += signed * signed
         tally.stems[stem, 0] = tally.stems[stem, 1] = 0
     return squares
@@ -179,34 +181,44 @@ def _add_pairs(stem_of: Numbers, terms: _Terms, keys: Keys, tally: _Tally, row: 
     return squares
 
 
+@compiled
+def _weigh(
+    letters: Numbers, bounds: Indices, keys: Keys, terms: _Terms, seen: Numbers, rows: Floats
+) -> None:
+    for stem in range(len(keys)):
+        _weigh_one(letters[bounds[stem] : bounds[stem + 1]], keys[stem], terms, seen, rows[stem])
+
+
 @inlined
-def _sum_pieces(stem: int, terms: _Terms, met: _Met) -> None:
-    sums, letters = met.sums[stem], met.letters[met.bounds[stem] : met.bounds[stem + 1]]
-    known = _find(terms.stems, met.keys[stem])
-    sums[0] = terms.stem_idf[known] if known >= 0 else terms.unknown_idf
-    if known >= 0:
-        _add_feature(known, terms.stem_factor, terms, sums)
-    pieces = 0
-    for size in PIECE_LENGTHS:
-        pieces += len(letters) - size + 1 if size < len(letters) else 0
+def _weigh_one(
+    letters: Numbers, whole: np.uint64, terms: _Terms, seen: Numbers, sums: Floats
+) -> None:
+    pieces = found = 0
     for size in PIECE_LENGTHS:
         for start in range(len(letters) - size + 1 if size < len(letters) else 0):
             key = np.uint64(0)
-            for at in range(start + size - 1, start - 1, -1):
-                key = key * _BASE + np.uint64(letters[at])
+            for at in range(size):
+                key += _POWERS[at] * np.uint64(letters[start + at])
             piece = _find(terms.pieces, key)
-            if piece >= 0:
-                share = terms.piece_factor / np.sqrt(pieces)
-                _add_feature(len(terms.stem_idf) + piece, share, terms, sums)
+            seen[found] = max(piece, 0)
+            found += int(piece >= 0)
+            pieces += 1
 
-
-@inlined
-def _add_feature(feature: int, share: float, terms: _Terms, sums: Floats) -> None:
-    labels = terms.weights.shape[1]
-    for block in range((len(sums) - 1) // labels):  # Plain, and perhaps signed.
-        row = feature + block * (len(terms.stem_idf) + len(terms.pieces.keys) - 2)
+    known = _find(terms.stems, whole)
+    sums[0] = terms.stem_idf[known] if known >= 0 else terms.unknown_idf
+    n_stems, labels = len(terms.stem_idf), terms.weights.shape[1]
+    share = terms.piece_factor / np.sqrt(max(pieces, 1))
+    for block in range(2 if terms.signed_factor else 1):
+        first = block * (n_stems + len(terms.pieces.keys) - _END_MARKS)
+        of_pieces = terms.weights[first + n_stems :]
         for label in range(labels):
-            sums[1 + block * labels + label] += share * np.float64(terms.weights[row, label])
+            total = np.float64(0)
+            for row in seen[:found]:
+                total += of_pieces[row, label]
+            total *= share
+            if known >= 0:
+                total += terms.stem_factor * np.float64(terms.weights[first + known, label])
+            sums[1 + block * labels + label] = total
 
 
 @inlined
