@@ -72,3 +72,19 @@ def test_batches_threads_and_forgetting_change_no_score(monkeypatch):
     monkeypatch.setattr(limits, "BATCH_BYTES", 500)
     monkeypatch.setattr(scoring, "_REMEMBERED_FORMS", 60)
     assert hemicycle.score(texts).equals(pl.concat([alone] * 8))
+
+
+def test_tables_that_an_interruption_left_half_done_are_never_used(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    tokenise, scorer = Tokeniser(), scoring.Scorer(hemicycle.load_model(), 0.8)
+    texts = pl.Series([LEFT])
+    with monkeypatch.context() as patch:
+        patch.setattr(Tokeniser, "_learn", interrupted)
+        for user in (tokenise, scorer):
+            with pytest.raises(KeyboardInterrupt):
+                user(texts)
+    with pytest.raises(KeyboardInterrupt):
+        tokenise(texts)
+    assert scorer(texts)["position"].equals(hemicycle.score(LEFT)["position"])

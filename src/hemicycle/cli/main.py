@@ -1,6 +1,5 @@
 """The `hemicycle` command. Each command imports its library when it runs, so help is quick."""
 
-import os
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -10,7 +9,7 @@ import typer
 from hemicycle.cli import calibrate, data, evaluate, score, train
 from hemicycle.cli.output import say
 from hemicycle.errors import HemicycleError
-from hemicycle.parallel.cores import n_threads
+from hemicycle.parallel.cores import keep_memory_low
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
@@ -37,9 +36,7 @@ def _root(
 
 
 def main() -> None:
-    # Each of polars' threads holds on to memory, as does Arrow's own allocator.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    os.environ.setdefault("POLARS_MAX_THREADS", str(n_threads()))
+    keep_memory_low()
     try:
         app(prog_name="hemicycle")
     except (HemicycleError, OSError) as error:

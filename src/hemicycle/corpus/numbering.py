@@ -46,12 +46,30 @@ class Numbering:
         self.number(keys)
 
 
+class Guard:
+    """A lock that stays shut after a failure, such as Ctrl-C, has left its tables half done."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._failure: BaseException | None = None
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        if self._failure is not None:
+            self._lock.release()
+            raise self._failure
+
+    def __exit__(self, _kind: object, failure: BaseException | None, _trace: object) -> None:
+        self._failure = failure
+        self._lock.release()
+
+
 class Memo:
     """A row for each number, worked out once. Threads may share it."""
 
     def __init__(self) -> None:
         self._rows: NDArray[Any] | None = None
-        self._done, self._lock = 0, threading.Lock()
+        self._done, self._lock = 0, Guard()
 
     def up_to(self, count: int, work_out: Callable[[slice], NDArray[Any]]) -> NDArray[Any]:
         with self._lock:

@@ -1,6 +1,5 @@
 """Words and punctuation of many texts, as flat arrays."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from hemicycle.compiling import compiled
-from hemicycle.corpus.numbering import Keys, Numbering, Numbers
+from hemicycle.corpus.numbering import Guard, Keys, Numbering, Numbers
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -60,7 +59,7 @@ class Tokeniser:
 
     def __init__(self) -> None:
         self._forms, self._type_numbers = Numbering(), Numbering()
-        self._lock = threading.Lock()
+        self._lock = Guard()
         self._types = pl.Series(dtype=pl.String)
         self._form_bounds = np.zeros(1, dtype=np.uint32)
         self._form_types = np.zeros(0, dtype=np.uint32)

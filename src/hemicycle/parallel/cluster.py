@@ -57,7 +57,7 @@ class Cluster:
 async def _greet(address: str) -> None:
     """Dask's client waits for ever if something other than a scheduler listens."""
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     settings = Security().get_connection_args("client")
     connection = await asyncio.wait_for(connect(address, **settings), CONNECT_SECONDS)

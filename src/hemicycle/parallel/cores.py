@@ -1,9 +1,13 @@
 """How much of the machine to use."""
 
+import ctypes
 import os
+import platform
 
 MAX_THREADS = 8
 """More would wait for each other at the interpreter's lock, and take the memory past 1 GB."""
+
+_M_MMAP_THRESHOLD = -3
 
 
 def n_cores() -> int:
@@ -13,3 +17,14 @@ def n_cores() -> int:
 
 def n_threads() -> int:
     return min(n_cores(), MAX_THREADS)
+
+
+def keep_memory_low() -> None:
+    """For a process that is ours alone, before polars and Arrow are loaded.
+
+    Three allocators would each hold on to freed memory for every thread.
+    """
+    os.environ.setdefault("POLARS_MAX_THREADS", str(n_threads()))
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if n_threads() > 2 and platform.libc_ver()[0] == "glibc":  # It costs a fifth of the speed.
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1_000_000)

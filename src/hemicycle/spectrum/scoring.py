@@ -59,7 +59,13 @@ class Scorer:
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         if self._memory.tokenise.n_forms > _REMEMBERED_FORMS:
             self._memory = _Memory(self.model)
-        model, memory = self.model, self._memory
+        try:
+            return self._score(texts, self.model, self._memory)
+        except BaseException:
+            self._memory = _Memory(self.model)  # A cluster's worker lives on.
+            raise
+
+    def _score(self, texts: pl.Series, model: Model, memory: _Memory) -> pl.DataFrame:
         tokens = memory.tokenise(texts)
         german = memory.language.is_german(texts, tokens)
         words = memory.read(tokens)
