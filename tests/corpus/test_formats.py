@@ -154,6 +154,13 @@ def test_a_web_page_gives_its_article(read, name):
     assert (row["date"], row["text"]) == ("2025-02-03", f"{LEFT}\n{RIGHT}")
 
 
+@pytest.mark.parametrize("menu", ["nav", 'div class="menu"'])
+def test_a_short_article_comes_without_the_menu(read, menu):
+    text = "Die Mieten in der Stadt sind erneut gestiegen, und der Rat will sie nun deckeln."
+    content = page([text]).replace("<nav>", f"<{menu}>").replace("</nav>", f"</{menu[:3]}>")
+    assert read("a.html", content)["text"][0] == text
+
+
 RSS = """<rss xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>Bote</title>
 <item><title>Lohn &amp; Brot</title><link>https://example.org/1</link><guid>1</guid>
 <pubDate>Tue, 31 Dec 2024 23:30:00 +0100</pubDate><description>Kurz</description>
@@ -241,6 +248,8 @@ BROKEN = {
     "numbers.parquet": (parquet(pl.DataFrame({"text": [1]})), "not text"),
     "a.xml": ("<rezepte/>", "no RSS or Atom feed"),
     "a.html": ("<html><body></body></html>", "No article"),
+    "long.html": ("<br>" * 200_001, "limit of 200,000 tags"),
+    "long.rss": ("<a/>" * 5_000_001, "limit of 5,000,000 tags"),
     "a.txt": (bytes(100), "not text"),
     "a.doc": (b"", r"Save it as \.docx"),
     "a.jpg": (b"", r"reads \.csv"),

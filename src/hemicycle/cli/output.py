@@ -92,7 +92,7 @@ def emit_batches(
     if output is not None:
         with progress("Writing"):
             rows = write_tables(tables, output, scratch)
-        say(f"Wrote {rows:,} rows to {output}.")
+        say(f"Wrote {rows:,} row{'' if rows == 1 else 's'} to {output}.")
     elif goes_to_terminal(output):
         _show(*first_rows(tables), first, decimals)
     else:

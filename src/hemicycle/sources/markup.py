@@ -7,7 +7,12 @@ from hemicycle.errors import HemicycleError
 Element = etree._Element
 
 
+MAX_TAGS = 5_000_000  # Each takes 150 bytes once parsed. A Word file of 1,000 pages has a million.
+
+
 def parse_xml(content: bytes) -> Element:
+    if content.count(b"<") > MAX_TAGS:
+        raise HemicycleError(f"It is over the limit of {MAX_TAGS:,} tags.")
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
         return etree.fromstring(content, parser)

@@ -9,6 +9,7 @@ from typing import Self
 
 import polars as pl
 
+from hemicycle.corpus.limits import batch_slices
 from hemicycle.errors import HemicycleError
 from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
 from hemicycle.spectrum.scoring import Scorer, check_threshold
@@ -43,7 +44,8 @@ class Scoring:
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         with _loading:
             scorer = _scorer(self)
-        scores = scorer(texts)
+        # Parquet tells only the mean length of its texts, so a batch may be far too large.
+        scores = pl.concat(scorer(texts[rows]) for rows in batch_slices(texts))
         if not self.explain:
             return scores
         from hemicycle.spectrum.explanation import explanation_columns

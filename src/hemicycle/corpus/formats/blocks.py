@@ -21,6 +21,8 @@ def decode(content: bytes, *, is_html: bool = False) -> str:
     """By byte order mark, else UTF-8, else Windows-1252. Guessing garbles short files."""
     from bs4 import UnicodeDammit
 
+    if not content.removeprefix(codecs.BOM_UTF8):  # It would log a warning.
+        return ""
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"], is_html=is_html)
     return decoded.unicode_markup or ""
 
@@ -69,7 +71,7 @@ def _cut(source: Source, delimiter: Callable[[str], str] | None) -> Iterator[Blo
         encoding = "utf-8" if is_wide else _BYTES_AS_THEY_ARE
 
         text, line = reader.read(_FIRST_BLOCK_BYTES), 1
-        text += _next_line(reader, line)
+        text += _next_line(reader, line + text.count("\n"))
         closed = closed_cells(delimiter(decode(text.encode(encoding)))) if delimiter else None
         while text:
             lines = text.count("\n") or text.count("\r")

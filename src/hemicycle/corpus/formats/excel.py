@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import polars as pl
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from hemicycle.corpus.cells import column_of
 from hemicycle.corpus.columns import quoted
@@ -51,11 +51,15 @@ def parts(source: Source, wanted: Wanted) -> Iterator[Part]:
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[Row]:
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    too_large = HemicycleError(
+        f"The sheet {name!r} spans more than {MAX_CELLS:,} cells, the limit."
+    )
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        raise too_large if "Cell limit" in str(error) else error from None
     if sheet.height * sheet.width > MAX_CELLS:
-        raise HemicycleError(
-            f"The sheet {name!r} spans more than the limit of {MAX_CELLS:,} cells."
-        )
+        raise too_large
     return list(sheet.to_python())
 
 

@@ -38,8 +38,11 @@ def parts(source: Source, wanted: Wanted) -> Iterator[Part]:
         file = File.at(str(source.path)) if source.path else None
         for groups, n_rows, size in _spans(reader):
             # The stated size is too small if a dictionary holds texts that repeat.
-            sample = next(_batches(reader, groups, _SAMPLE_ROWS))
-            row_bytes = max(limits.BYTES_A_ROW, size // n_rows, sample.nbytes // len(sample))
+            stated = max(limits.BYTES_A_ROW, size // n_rows)
+            sample = next(
+                _batches(reader, groups, min(_SAMPLE_ROWS, limits.BATCH_BYTES // stated + 1))
+            )
+            row_bytes = max(stated, sample.nbytes // len(sample))
             rows = max(1, limits.BATCH_BYTES // row_bytes)
             if file is None:
                 for table in map(_frame, _batches(reader, groups, rows)):

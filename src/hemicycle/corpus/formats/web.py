@@ -2,24 +2,36 @@
 
 import email
 import email.policy
-
-from trafilatura import bare_extraction
-from trafilatura.settings import Document as Article
+import warnings
+from copy import deepcopy
 
 from hemicycle.corpus.formats.blocks import decode
 from hemicycle.corpus.parts import Document
 from hemicycle.errors import HemicycleError
 
-MAX_PAGE_BYTES = 50_000_000
+with warnings.catch_warnings():  # It looks for a proxy library, though it downloads nothing here.
+    warnings.simplefilter("ignore")
+    from trafilatura import bare_extraction
+    from trafilatura.settings import Document as Article
+    from trafilatura.settings import use_config
+
+MAX_TAGS = 200_000  # A newspaper's page has some thousands.
+
+_NO_ARTICLE = ["//nav", "//footer", "//*[@role='navigation' or @role='contentinfo']"]
+_SETTINGS = deepcopy(use_config())
+# An article under this many characters makes it fall back on the whole page, menus and all.
+_SETTINGS["DEFAULT"]["MIN_EXTRACTED_SIZE"] = "60"
 
 
 def read_page(content: bytes) -> Document:
-    if len(content) > MAX_PAGE_BYTES:
-        raise HemicycleError(f"It is over the limit of {MAX_PAGE_BYTES // 10**6} MB for a page.")
+    if content.count(b"<") > MAX_TAGS:
+        raise HemicycleError(f"It is over the limit of {MAX_TAGS:,} tags for a page.")
     article = bare_extraction(
         decode(content, is_html=True),
         with_metadata=True,
         include_comments=False,
+        prune_xpath=_NO_ARTICLE,
+        config=_SETTINGS,
         # The extensive search takes a year in the footer for the day of publication.
         date_extraction_params={"extensive_search": False, "original_date": True},
     )
