@@ -1,4 +1,4 @@
-"""Peak memory and time of `hemicycle score` as the input grows, beside just loading the table.
+"""Peak memory and time of `hemicycle score` as the input grows, beside loading the smallest.
 
 Usage: python benchmarks/score_memory.py ARTICLES.parquet [ROWS...]
 
@@ -12,25 +12,37 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 READERS = {".csv": "read_csv", ".parquet": "read_parquet", ".jsonl": "read_ndjson"}
 
 
-def write_articles(source: Path, rows: int, target: Path) -> None:
-    import polars as pl
-    import pyarrow.parquet as pq
-
+def repeated(source: Path, rows: int, step: int = 10_000) -> Iterator[pl.DataFrame]:
     articles = pl.read_parquet(source, columns=["outlet", "text"])
     articles = articles.filter(pl.col("text").str.len_chars() > 1000)
-    table = articles[pl.int_range(rows, eager=True) % len(articles)].with_row_index("id")
-    table = table.with_columns(text=pl.format("{} Meldung{}", "text", "id"))
+    for start in range(0, rows, step):
+        ids = pl.int_range(start, min(start + step, rows), eager=True)
+        table = articles[ids % len(articles)].with_columns(id=ids)
+        yield table.with_columns(text=pl.format("{} Meldung{}", "text", "id"))
+
+
+def write_articles(source: Path, rows: int, target: Path) -> None:
+    tables = repeated(source, rows)
     if target.suffix == ".parquet":
-        pq.write_table(table.to_arrow(), target)  # One row group of up to a million, as in pandas.
-    elif target.suffix == ".csv":
-        table.write_csv(target)
-    else:
-        table.write_ndjson(target)
+        # One row group of up to a million, as in pandas.
+        pq.write_table(pa.concat_tables(table.to_arrow() for table in tables), target)
+        return
+    with target.open("wb") as file:
+        for number, table in enumerate(tables):
+            if target.suffix == ".csv":
+                table.write_csv(file, include_header=number == 0)
+            else:
+                table.write_ndjson(file)
 
 
 def measure(*arguments: str | Path) -> tuple[float, float]:
@@ -52,12 +64,13 @@ def main(source: Path, sizes: list[int], folder: Path) -> None:
             writer = multiprocessing.Process(target=write_articles, args=(source, rows, path))
             writer.start()
             writer.join()
-            _, peer = measure("-c", f"import polars; polars.{reader}({str(path)!r})")
+            if rows == sizes[0]:  # The larger ones may not fit into memory.
+                _, peer = measure("-c", f"import polars; polars.{reader}({str(path)!r})")
             for options in (("-o", output), ("--by", "outlet")):
                 took, peak = measure("-m", "hemicycle", "score", path, *options)
                 print(
                     f"{suffix:8} {rows:>9,} rows {options[0]:4} {took:4.0f} s {peak:4.0f} MB, "
-                    f"{peak / peer:.2f} times the memory of polars.{reader}",
+                    f"{peak / peer:.2f} times polars.{reader} on {sizes[0]:,}",
                     flush=True,
                 )
             path.unlink()

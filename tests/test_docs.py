@@ -43,7 +43,7 @@ def test_links_lead_somewhere():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))
+        for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
     ]
     assert len(links) > 10
     assert [link for page, link in links if not (page.parent / link).exists()] == []

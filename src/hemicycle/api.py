@@ -1,5 +1,6 @@
 """The Python interface. pandas in gives pandas out; a list or polars gives polars."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,8 @@ from hemicycle.corpus.reading import from_paths, read_all
 from hemicycle.errors import HemicycleError
 from hemicycle.parties.system import Angles
 from hemicycle.spectrum.explanation import Explanation, explain_text, explanation_columns
-from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
+from hemicycle.spectrum.loading import DEFAULT_MODEL, load_model
+from hemicycle.spectrum.model import Model
 from hemicycle.spectrum.scoring import MIN_POLITICAL, score_texts
 from hemicycle.spectrum.summary import Grouping, Period, Summary
 
@@ -54,7 +56,7 @@ def score(
     Returns the input's columns, then `political`, each party's probability, `position` and
     `status`. Every row comes back, in its order.
     """
-    loaded = load_model(model, angles=angles, filter=filter)
+    loaded = _noted(load_model(model, angles=angles, filter=filter))
     frame = _as_frame(texts)
     column = _as_polars(frame, TEXT.find(_names(frame), text_column))
     scores = score_texts(column, loaded, min_political=min_political)
@@ -105,12 +107,18 @@ def explain(
     min_political: float = MIN_POLITICAL,
 ) -> Explanation:
     """Split a text's position into the pull of each word and of each sentence."""
-    loaded = load_model(model, angles=angles)
+    loaded = _noted(load_model(model, angles=angles))
     texts = series_of("text", [text])
     result = score_texts(texts, loaded, min_political=min_political).row(0, named=True)
     if result["position"] is None:
         raise HemicycleError(f"This text has no position to explain: it is {result['status']}.")
     return explain_text(texts[0], loaded)
+
+
+def _noted(model: Model) -> Model:
+    for note in model.notes:
+        warnings.warn(note, stacklevel=3)
+    return model
 
 
 def _as_frame(texts: str | Iterable[str | None] | Frame) -> nw.DataFrame[Any]:

@@ -10,7 +10,7 @@ from hemicycle.models.linear.reading import NAME, read_words
 from hemicycle.models.linear.rules import ReadingRules
 from hemicycle.parties.system import germany
 
-RULES = ReadingRules.german(germany(), ["merz"], ["friedrich"])
+RULES = ReadingRules.of(germany(), ["merz"], ["friedrich"])
 
 
 def read(*texts):

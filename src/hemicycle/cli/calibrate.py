@@ -20,7 +20,12 @@ def calibrate(
         str | None, Option(help="The column of outlets, unless its name is obvious.")
     ] = None,
     model: options.ModelName = "fast",
-    angles: Annotated[str, Option(help="The angles to start from, by name or file.")] = "wahlomat",
+    filter: options.Filter = None,
+    truncate: options.Truncate = False,
+    trust_remote_code: options.RemoteCode = False,
+    angles: Annotated[
+        str | None, Option(help="The angles to start from. Default: the model's uncalibrated ones.")
+    ] = None,
     max_shift: Annotated[float, Option(help="How far an angle may move.")] = 0.25,
     min_texts: Annotated[int, Option(help="Leave out outlets with fewer political texts.")] = 10,
     min_political: options.MinPolitical = 0.8,
@@ -30,17 +35,20 @@ def calibrate(
     from hemicycle.corpus.writing import check_output
     from hemicycle.records import write_record
     from hemicycle.spectrum.calibration import calibrate_model
-    from hemicycle.spectrum.model import AnglesFile, load_model
+    from hemicycle.spectrum.loading import load_model
+    from hemicycle.spectrum.model import AnglesFile
     from hemicycle.spectrum.outlets import read_outlets
 
-    check_output(output, [articles, Path(angles)], (".json",))
-    loaded = load_model(model, angles=angles)
+    check_output(output, [articles, *([Path(angles)] if angles else [])], (".json",))
+    loaded = load_model(
+        model, angles=angles, filter=filter, truncate=truncate, trust_remote_code=trust_remote_code
+    )
     outlets = read_outlets(articles, ratings, text_column=text_column, outlet_column=by)
     with progress("Calibrating"):
         result = calibrate_model(
             loaded,
             outlets,
-            start=loaded.angles,
+            start=loaded.angles if angles else None,
             max_shift=max_shift,
             min_texts=min_texts,
             min_political=min_political,

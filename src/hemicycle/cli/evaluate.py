@@ -1,6 +1,6 @@
 """`hemicycle evaluate`."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,12 @@ from hemicycle.errors import HemicycleError
 
 
 def evaluate(
-    model: options.ModelName = "fast",
+    model: Annotated[
+        list[str] | None, Option(help=f"{options.MODELS} Repeat to compare. Default: fast.")
+    ] = None,
+    filter: options.Filter = None,
+    truncate: options.Truncate = False,
+    trust_remote_code: options.RemoteCode = False,
     bundestag: Annotated[list[Path] | None, options.BUNDESTAG] = None,
     period: Annotated[int | None, Option(help="Test only on speeches of this period.")] = None,
     wahlomat: Annotated[list[Path] | None, options.WAHLOMAT] = None,
@@ -34,16 +39,9 @@ def evaluate(
     """Run the published tests on the data that you name. What the model has seen is left out."""
     from hemicycle.corpus.writing import check_output
     from hemicycle.evaluation import published as tests
-    from hemicycle.sources.bundestag.speeches import read_sittings, speech_table
+    from hemicycle.evaluation.suite import Suite
     from hemicycle.sources.files import require_existing
-    from hemicycle.sources.wahlomat import read_answers
-    from hemicycle.spectrum.model import load_model
-    from hemicycle.spectrum.outlets import read_outlets
-    from hemicycle.spectrum.training.data import (
-        read_political,
-        read_training_data,
-        without_articles,
-    )
+    from hemicycle.spectrum.loading import DEFAULT_MODEL, load_model
 
     tables = [path for path in (outlets, ratings, tweets, pairs, political, manifestos) if path]
     inputs = [*(bundestag or []), *(wahlomat or []), *tables]
@@ -55,52 +53,39 @@ def evaluate(
     for path in inputs:
         require_existing(path)
     check_output(output, inputs)
-    loaded = load_model(model)
-    system = loaded.system
-    rated = read_outlets(outlets, ratings) if outlets else None
-
-    def on_split() -> list[tests.Result]:
-        if not (bundestag and wahlomat and manifestos and political):
-            raise HemicycleError(
-                "--split trains, so it needs --bundestag, --wahlomat, --manifestos and --political."
-            )
-        data = read_training_data(
-            bundestag=bundestag,
-            wahlomat=wahlomat,
-            manifestos=manifestos,
-            political=political,
-            system=system,
+    if split and not (bundestag and wahlomat and manifestos and political):
+        raise HemicycleError(
+            "--split trains, so it needs --bundestag, --wahlomat, --manifestos and --political."
         )
-        return tests.on_split(data.until(loaded.settings.trained_until).without(rated), seed)
-
-    chosen: dict[str, Callable[[], list[tests.Result]] | None] = {
-        "the split": on_split if split else None,
-        "speeches": (
-            lambda: tests.on_speeches(
-                loaded, speech_table(read_sittings(bundestag, system=system), system), period
-            )
-        )
-        if bundestag
-        else None,
-        "theses": (lambda: tests.on_theses(loaded, read_answers(wahlomat, system=system)))
-        if wahlomat
-        else None,
-        "outlets": (lambda: tests.on_outlets(loaded, rated)) if rated else None,
-        "tweets": (lambda: tests.on_tweets(loaded, tweets)) if tweets else None,
-        "pairs": (lambda: tests.on_pairs(loaded, pairs)) if pairs else None,
-        "the filter": (
-            lambda: tests.on_filter(loaded, without_articles(read_political(political), rated))
-        )
-        if political
-        else None,
-    }
-    results = []
-    for name, test in chosen.items():
-        try:
-            with progress(f"Testing on {name}"):
-                results += test() if test else []
-        except tests.NothingNewError as error:
-            say(f"Not tested: {error}")
-    if not results:
-        raise HemicycleError("Nothing was left to test on.")
-    emit(tests.as_table(results + tests.on_party_names(loaded)), output, decimals=3)
+    load = partial(load_model, filter=filter, trust_remote_code=trust_remote_code)
+    models = {name: load(name) for name in model or [DEFAULT_MODEL]}
+    models |= {name: load(name, truncate=truncate) for name, m in models.items() if m.networks}
+    for name, loaded in models.items():
+        if loaded.settings.trained_until is None and (bundestag or wahlomat):
+            say(f"It is not known what {name} was trained on. It may have seen these texts.")
+    suite = Suite(
+        bundestag or (),
+        period,
+        wahlomat or (),
+        outlets,
+        ratings,
+        tweets,
+        pairs,
+        political,
+        manifestos,
+        split,
+        seed,
+    )
+    results: dict[str, list[tests.Result]] = {name: [] for name in models}
+    for name, loaded in tests.on_the_same_data(models).items():
+        for subject, test in suite.tests(loaded).items():
+            try:
+                with progress(f"Testing on {subject}"):
+                    results[name] += test()
+            except tests.NothingNewError as error:
+                say(f"Not tested{f' with {name}' if len(models) > 1 else ''}: {error}")
+        if not results[name]:
+            raise HemicycleError("Nothing was left to test on.")
+        results[name] += tests.on_party_names(loaded)
+    table = tests.side_by_side(results) if len(results) > 1 else tests.as_table(*results.values())
+    emit(table, output, decimals=3)

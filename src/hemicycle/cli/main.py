@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hemicycle.cli import calibrate, data, evaluate, score, train
+from hemicycle.cli import calibrate, data, enrich, evaluate, score, train
 from hemicycle.cli.output import say
 from hemicycle.errors import HemicycleError
 from hemicycle.parallel.cores import keep_memory_low
@@ -14,6 +14,7 @@ from hemicycle.parallel.cores import keep_memory_low
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
 app.add_typer(data.app, name="data")
+app.command()(enrich.enrich)
 app.command()(train.train)
 app.command()(calibrate.calibrate)
 app.command()(evaluate.evaluate)

@@ -9,12 +9,21 @@ Output = Annotated[
     Path | None,
     Option("--output", "-o", help="Write a .csv, .tsv, .xlsx, .parquet or .jsonl file."),
 ]
-ModelName = Annotated[str, Option("--model", help="'fast', or a folder from `hemicycle train`.")]
+MODELS = "'fast', 'accurate', a folder from `hemicycle train`, or a transformer's folder or hub id."
+ModelName = Annotated[str, Option("--model", help=MODELS)]
+Filter = Annotated[str | None, Option(help="Use this political filter, or that of this model.")]
+Truncate = Annotated[
+    bool, Option("--truncate", help="A transformer reads only each text's start, as published.")
+]
+RemoteCode = Annotated[
+    bool, Option("--trust-remote-code", help="Run the Python files that come with a checkpoint.")
+]
+Float32 = Annotated[bool, Option("--float32", help="Never run a transformer in bfloat16.")]
 TextColumn = Annotated[str | None, Option(help="The column of texts, unless its name is obvious.")]
 MinPolitical = Annotated[
     float, Option(help="Texts that are less likely political get no position.")
 ]
-Seed = Annotated[int, Option(help="Decides the held-out texts and the filter's sample.")]
+Seed = Annotated[int, Option(min=0, help="Decides the held-out texts and the filter's sample.")]
 Parties = Annotated[Path | None, Option(help="A party system (.toml) in place of the German one.")]
 Ratings = Annotated[
     Path | None, Option(help="A table of outlet and rating (-1 to 1). Default: Medienkompass.")

@@ -13,6 +13,7 @@ from rich.padding import Padding
 from rich.text import Text
 from typer import Argument, Option
 
+from hemicycle.cli import options
 from hemicycle.cli.inputs import open_input, report_files
 from hemicycle.cli.options import MinPolitical, ModelName, Output, TextColumn
 from hemicycle.cli.output import (
@@ -68,8 +69,11 @@ def score(
         str | None,
         Option(help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`."),
     ] = None,
-    filter: Annotated[str | None, Option(help="Use the political filter of this model.")] = None,
+    filter: options.Filter = None,
     min_political: MinPolitical = 0.8,
+    truncate: options.Truncate = False,
+    trust_remote_code: options.RemoteCode = False,
+    float32: options.Float32 = False,
     text_column: TextColumn = None,
     date_column: Annotated[str | None, Option(help="The column of dates, for --every.")] = None,
     date_order: Annotated[
@@ -90,7 +94,7 @@ def score(
     from hemicycle.corpus.jobs import Job, Listener, run_job
     from hemicycle.corpus.parts import Wanted
     from hemicycle.corpus.writing import check_output
-    from hemicycle.spectrum.model import load_model
+    from hemicycle.spectrum.loading import load_model
     from hemicycle.spectrum.summary import Grouping
     from hemicycle.spectrum.work import Scoring
 
@@ -99,10 +103,20 @@ def score(
     if explain and (by or every):
         raise HemicycleError("--explain works on single texts. Leave out --by and --every.")
     check_output(output, [])
-    loaded = load_model(model, angles=angles, filter=filter)
+    loaded = load_model(
+        model,
+        angles=angles,
+        filter=filter,
+        truncate=truncate,
+        trust_remote_code=trust_remote_code,
+        float32=float32,
+    )
+    for note in loaded.notes:
+        say(note)
+    is_heavy = bool(loaded.networks)
     explains_shown = explain and goes_to_terminal(output)
     work = Scoring.of(loaded, model, filter, min_political, explain=explain and not explains_shown)
-    wanted = Wanted(column=text_column, sheet=sheet, lines=lines)
+    wanted = Wanted(column=text_column, sheet=sheet, lines=lines, small_batches=is_heavy)
     grouping = Grouping(by or (), every, date_column, date_order)
     keeps_texts = not (by or every) or wanted.is_header(by or ())
     listener = Listener(
@@ -111,7 +125,7 @@ def score(
 
     with open_input(inputs or [], text or [], wanted) as given:
         check_output(output, (Path(file.path) for file in given.files))
-        with run_job(Job(given, work, keeps_texts, output, cluster), listener) as results:
+        with run_job(Job(given, work, keeps_texts, output, cluster, is_heavy), listener) as results:
             work.rest()
             view = _View(results, loaded, output, between)
             if by or every:

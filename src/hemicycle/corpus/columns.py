@@ -64,6 +64,7 @@ DATE = Role(
     ("date", "datum", "published", "created_at", "timestamp", "tag", "day"), "--date-column"
 )
 PARTY = Role(("party", "partei", "group", "fraktion"))
+ORIGIN = Role(("origin",))
 OUTLET = Role(("outlet", "medium", "zeitung", "publisher"))
 
 

@@ -19,7 +19,7 @@ from hemicycle.corpus.batches import Batch, UnreadableError
 from hemicycle.corpus.merging import REASON, RESULT_MARK, Layout, Rows, text_name
 from hemicycle.corpus.reading import Input
 from hemicycle.errors import HemicycleError
-from hemicycle.parallel.executors import Executor, Local, Task, in_order
+from hemicycle.parallel.executors import Executor, Inline, Local, Task, in_order
 from hemicycle.parallel.journal import Journal, open_journal, remove_stale
 from hemicycle.sources.walking import File
 
@@ -36,6 +36,8 @@ class Job:
     keeps_texts: bool = True
     output: Path | None = None
     cluster: str | None = None
+    is_heavy: bool = False
+    """The work keeps all cores busy by itself."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ def _run(
 
 def _executor(job: Job, listener: Listener) -> Executor:
     if job.cluster is None:
-        return Local()
+        return Inline() if job.is_heavy else Local()
     from hemicycle.parallel.cluster import Cluster
 
     return Cluster(job.cluster, listener.say)

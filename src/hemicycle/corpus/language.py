@@ -1,4 +1,4 @@
-"""Tell German from other languages."""
+"""Tell a model's language from others."""
 
 import threading
 from functools import cache
@@ -9,6 +9,7 @@ import polars as pl
 
 from hemicycle.corpus.numbering import Memo
 from hemicycle.corpus.tokens import Flags, Indices, Tokens, clean
+from hemicycle.errors import HemicycleError
 
 # Common words that no neighbouring language writes the same way. They settle most texts at once.
 _GERMAN_WORDS = (
@@ -18,8 +19,8 @@ _GERMAN_WORDS = (
 _TOKENS_PER_GERMAN_WORD = 12
 _SAMPLE_PARTS = 8
 _SAMPLE_PART_LENGTH = 250
-# A slogan of three words is too short to be sure of, so German gets the benefit of the doubt.
-_ODDS_AGAINST_GERMAN = 3
+# A slogan of three words is too short to be sure of, so it gets the benefit of the doubt.
+_ODDS_AGAINST = 3
 
 _identifier_lock = threading.Lock()  # So that only one thread loads it.
 
@@ -27,21 +28,28 @@ _identifier_lock = threading.Lock()  # So that only one thread loads it.
 class LanguageTest:
     """For the tokens of one tokeniser."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: str) -> None:
+        self._language = language
         self._letters, self._markers = Memo(), Memo()
 
     def has_letters(self, tokens: Tokens) -> Flags:
         return _count_matches(tokens, self._letters, r"\p{L}") > 0
 
-    def is_german(self, texts: pl.Series, tokens: Tokens) -> Flags:
+    def matches(self, texts: pl.Series, tokens: Tokens) -> Flags:
         markers = _count_matches(tokens, self._markers, f"^(?:{_GERMAN_WORDS})$")
-        german = (markers >= 2) & (markers * _TOKENS_PER_GERMAN_WORD >= np.diff(tokens.bounds))
-        doubtful = np.flatnonzero(~german & self.has_letters(tokens))
+        found = (markers >= 2) & (markers * _TOKENS_PER_GERMAN_WORD >= np.diff(tokens.bounds))
+        found &= self._language == "de"
+        doubtful = np.flatnonzero(~found & self.has_letters(tokens))
         for index, text in zip(doubtful, clean(texts.gather(doubtful)), strict=True):
             with _identifier_lock:
                 odds = dict(_identifier().rank(_sample(text)))
-            german[index] = max(odds.values()) <= _ODDS_AGAINST_GERMAN * odds["de"]
-        return german
+            found[index] = max(odds.values()) <= _ODDS_AGAINST * odds[self._language]
+        return found
+
+
+def check_language(language: str) -> None:
+    if language != "de" and language not in (known := sorted(dict(_identifier().rank("a")))):
+        raise HemicycleError(f"{language!r} is none of the languages {', '.join(known)}.")
 
 
 def _count_matches(tokens: Tokens, known: Memo, pattern: str) -> Indices:

@@ -10,6 +10,7 @@ from hemicycle.errors import HemicycleError
 
 MAX_TEXT_CHARACTERS = 10_000_000  # A programme of 1,000 pages has about 3 million.
 BATCH_BYTES = 2_000_000
+HEAVY_BATCH_BYTES = 100_000  # A minute or so for a large transformer on a CPU.
 BYTES_A_ROW = 100  # However short its text.
 
 

@@ -1,13 +1,15 @@
 """A part of the input, which whoever is given it can read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 import polars as pl
 
 from hemicycle.corpus import limits
 from hemicycle.corpus.columns import TEXT, Role
+from hemicycle.errors import HemicycleError
 
 Document = dict[str, str | None]
 """A file that is one text: `text`, and what else it tells about itself."""
@@ -21,6 +23,11 @@ class Wanted:
     column: str | None = None
     sheet: str | None = None
     lines: bool = False
+    small_batches: bool = False
+
+    @property
+    def batch_bytes(self) -> int:
+        return limits.HEAVY_BATCH_BYTES if self.small_batches else limits.BATCH_BYTES
 
     def is_header(self, names: Sequence[str]) -> bool:
         return bool(self.role.candidates(names, self.column))
@@ -41,6 +48,24 @@ class Part:
     """How many bytes of a file on disk it stands for."""
     is_slow: bool = False
     """Reading it keeps Python's interpreter busy, so threads would not help."""
+    is_one_text: bool = False
+
+    def pieces(self, size: int) -> Iterator["Part"]:
+        """Each reads the whole part and keeps its share, which is nothing beside heavy work."""
+        count = 1 if self.is_one_text else max(1, round(self.size / size))
+        for index in range(count):
+            read = partial(_piece, self, index, count) if count > 1 else self.read
+            yield replace(self, read=read, size=self.size // count, stored=self.stored // count)
+
+
+def _piece(part: Part, index: int, count: int) -> pl.DataFrame:
+    try:
+        table = cast("pl.DataFrame", part.read())
+    except HemicycleError:
+        if index:  # The first piece has told why.
+            return pl.DataFrame(schema={part.column: pl.String})
+        raise
+    return table[len(table) * index // count : len(table) * (index + 1) // count]
 
 
 def parts_of(table: pl.DataFrame, column: str) -> Iterator[Part]:

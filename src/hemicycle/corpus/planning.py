@@ -71,10 +71,10 @@ class Plan:
         self.passed_over: list[str] = []
 
     def of_files(self, files: Sequence[File]) -> Iterator[Batch]:
-        return _packed(self._entries(files))
+        return _packed(self._entries(files), self._wanted.batch_bytes)
 
     def of_source(self, source: Source, parts: Callable[[], Iterable[Part]]) -> Iterator[Batch]:
-        return _packed(self._guarded(source, parts, 0, source.size))
+        return _packed(self._guarded(source, parts, 0, source.size), self._wanted.batch_bytes)
 
     def _entries(self, files: Sequence[File]) -> Iterator[Entry]:
         before, total = 0, sum(file.size for file in files)
@@ -86,7 +86,8 @@ class Plan:
             from hemicycle.parties.system import germany
             from hemicycle.sources.bundestag.speeches import speech_table
 
-            for part in parts_of(speech_table(self._sittings.in_order(), germany()), "text"):
+            speeches = speech_table(self._sittings.in_order(), germany())
+            for part in self._cut(parts_of(speeches, "text")):
                 yield Entry(part, None, is_alone=False, progress=1)
 
     def _guarded(
@@ -98,11 +99,17 @@ class Plan:
 
         stored = 0
         try:
-            for part in parts():
+            for part in self._cut(parts()):
                 stored += part.stored
                 yield entry(part)
         except Exception as error:
             yield entry(Part(partial(_refuse, reason_for(error)), "text", 0))
+
+    def _cut(self, parts: Iterable[Part]) -> Iterator[Part]:
+        for part in parts:
+            yield from (
+                part.pieces(self._wanted.batch_bytes) if self._wanted.small_batches else [part]
+            )
 
     def _parts(self, source: Source) -> Iterable[Part]:
         suffix = source.suffix
@@ -162,7 +169,8 @@ def _document(source: Source) -> Part:
     size = len(content) if isinstance(content, bytes) else source.size
     is_slow = module != "plain"
     weight = max(size, _SLOW_FILE_BYTES if is_slow else 10 * limits.BYTES_A_ROW)
-    return Part(partial(_read_document, module, name, content), "text", weight, size, is_slow)
+    read = partial(_read_document, module, name, content)
+    return Part(read, "text", weight, size, is_slow, is_one_text=True)
 
 
 def _read_document(module: str, name: str, content: bytes | Path) -> Document:
@@ -176,11 +184,11 @@ def _refuse(reason: str) -> NoReturn:
     raise HemicycleError(reason)
 
 
-def _packed(entries: Iterable[Entry]) -> Iterator[Batch]:
+def _packed(entries: Iterable[Entry], most: int) -> Iterator[Batch]:
     batch: list[Entry] = []
     size = 0
     for entry in entries:
-        if batch and size + entry.part.size > limits.BATCH_BYTES:
+        if batch and size + entry.part.size > most:
             yield Batch(batch)
             batch, size = [], 0
         batch.append(entry)

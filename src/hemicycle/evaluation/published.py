@@ -1,6 +1,7 @@
 """The tests of Schneider et al. (2026), and ours for single sentences."""
 
 import re
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -20,8 +21,9 @@ from hemicycle.spectrum.outlets import Outlets
 from hemicycle.spectrum.scoring import score_texts
 from hemicycle.spectrum.training.data import TrainingData
 from hemicycle.spectrum.training.examples import MIN_SPEECH_CHARACTERS
-from hemicycle.spectrum.training.political import was_seen
-from hemicycle.spectrum.training.recipe import predict_held_out, prepare, split_metrics
+from hemicycle.spectrum.training.held_out import predict_held_out, split_metrics
+from hemicycle.spectrum.training.political import merged_fingerprints, was_seen
+from hemicycle.spectrum.training.recipe import prepare
 
 TWEET_LENGTHS = (0, 10, 25, 50, 100)
 
@@ -53,6 +55,23 @@ def as_table(results: list[Result]) -> pl.DataFrame:
     schema = {"test": pl.String, "measure": pl.String, "value": pl.Float64, "n": pl.Int64}
     table = pl.DataFrame(results, schema=schema, orient="row")
     return table.with_columns(pl.col("value").fill_nan(None).round(4))
+
+
+def side_by_side(results: dict[str, list[Result]]) -> pl.DataFrame:
+    """A column of values for each model, and then one of counts for each."""
+    tables = (as_table(rows).with_columns(model=pl.lit(name)) for name, rows in results.items())
+    wide = pl.concat(tables).pivot(
+        "model", on_columns=list(results), index=["test", "measure"], values=["value", "n"]
+    )
+    return wide.rename({f"value_{name}": name for name in results})
+
+
+def on_the_same_data(models: dict[str, Model]) -> dict[str, Model]:
+    """Each model is tested only on what is new to all of them."""
+    known = [day for model in models.values() if (day := model.settings.trained_until)]
+    seen = merged_fingerprints(model.settings.filter_fingerprints for model in models.values())
+    common = {"trained_until": max(known, default=None), "filter_fingerprints": seen}
+    return {n: replace(m, settings=m.settings.model_copy(update=common)) for n, m in models.items()}
 
 
 def on_speeches(model: Model, speeches: pl.DataFrame, period: int | None = None) -> list[Result]:
@@ -105,7 +124,7 @@ def on_outlets(model: Model, outlets: Outlets) -> list[Result]:
     n = len(calibration.outlets)
     return [
         Result("outlets", f"{measure}, {name}", value, n)
-        for column, name in (("left_out", "leave-one-out"), ("before", "Wahl-O-Mat angles"))
+        for column, name in (("before", "before calibration"), ("left_out", "leave-one-out"))
         for measure, value in (
             ("MAE", calibration.error(column)),
             ("r", calibration.correlation(column)),
@@ -161,6 +180,8 @@ def on_filter(model: Model, labelled: pl.DataFrame) -> list[Result]:
 
 
 def on_party_names(model: Model) -> list[Result]:
+    if model.system.language != "de":
+        return []
     texts = [_name_in(*pair) for pair in product(_NEUTRAL_SENTENCES, _PARTY_FORMS)]
     positions = score_texts(pl.Series(texts), model, min_political=0)["position"].to_numpy()
     shift = np.ptp(positions.reshape(len(_NEUTRAL_SENTENCES), -1), axis=1).max()
@@ -169,10 +190,9 @@ def on_party_names(model: Model) -> list[Result]:
 
 def on_split(data: TrainingData, seed: int) -> list[Result]:
     """Train the recipe afresh on four fifths of the debates, programmes and theses."""
-    prepared = prepare(data, seed)
-    return [
-        Result("80/20 split", *row) for row in split_metrics(prepared, predict_held_out(prepared))
-    ]
+    prepared = prepare(data, None, seed)
+    held_out = predict_held_out(prepared, prepared.train_linear(hold_out=True))
+    return [Result("80/20 split", *row) for row in split_metrics(prepared, held_out)]
 
 
 def _name_in(sentence: str, party: str) -> str:
@@ -184,6 +204,8 @@ def _name_in(sentence: str, party: str) -> str:
 
 
 def _later(rows: pl.DataFrame, model: Model, what: str) -> pl.DataFrame:
+    if model.settings.trained_until is None:
+        return rows
     later = rows.filter(pl.col("date") > model.settings.trained_until)
     if later.is_empty():
         raise NothingNewError(

@@ -48,6 +48,21 @@ def in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[bytes]:
         ) from error
 
 
+class Inline:
+    """For work that uses all cores by itself. On the main thread, Ctrl-C stops it at once."""
+
+    def submit(self, task: Task) -> Future[bytes]:
+        done = Future[bytes]()
+        done.set_result(task.run())
+        return done
+
+    def capacity(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+
 class Local:
     """Threads share one model, and the compiled loops let them run side by side."""
 

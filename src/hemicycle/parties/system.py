@@ -48,6 +48,7 @@ class Phrases(Record):
 class PartySystem(Record):
     format_version: Literal[1]
     name: str
+    language: str = Field(default="de", pattern="^[a-z]{2,3}$")
     parties: tuple[Party, ...]
     phrases: Phrases = Phrases()
     angles: dict[str, Angles] = Field(default_factory=dict)

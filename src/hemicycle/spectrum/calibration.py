@@ -46,7 +46,7 @@ def calibrate_model(
     min_texts: int = MIN_TEXTS,
     min_political: float = MIN_POLITICAL,
 ) -> Calibration:
-    """Start from the Wahl-O-Mat angles by default: calibrated ones have seen the ratings."""
+    """Start from the uncalibrated angles by default: calibrated ones have seen the ratings."""
     articles = outlets.full_texts
     scores = score_texts(articles["text"], model, min_political=min_political)
     scored = articles.select("outlet", "rating").hstack(scores).drop_nulls(["rating", "position"])
@@ -56,7 +56,7 @@ def calibrate_model(
             f"Calibration needs {MIN_OUTLETS} rated outlets with {min_texts} political texts each, "
             f"and found {found}. Rate your outlets with --ratings, or lower --min-texts."
         )
-    result = calibrate(scored, start or model.settings.angles["wahlomat"], max_shift)
+    result = calibrate(scored, start or model.settings.uncalibrated_angles, max_shift)
     skipped = sorted(set(articles["outlet"]) - set(scored["outlet"]))
     return Calibration(result.angles, result.outlets, tuple(skipped))
 

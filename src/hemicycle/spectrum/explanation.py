@@ -9,10 +9,11 @@ from scipy.special import expit
 from sentencex import segment
 
 from hemicycle.corpus.tokens import clean, split_tokens
-from hemicycle.models.linear.classifier import Doubles
+from hemicycle.models.linear.classifier import Doubles, share_at
 from hemicycle.models.linear.reading import NAME
 from hemicycle.spectrum.geometry import probability_slopes, project
 from hemicycle.spectrum.model import Model
+from hemicycle.spectrum.omission import omission_pulls
 
 COLUMNS = ("left_words", "right_words", "left_sentences", "right_sentences")
 
@@ -25,7 +26,11 @@ _TOP_SENTENCES = 3
 
 @dataclass(frozen=True)
 class Explanation:
-    """`baseline` plus all pulls, of the words or of the sentences, is `position`."""
+    """`baseline` plus all pulls, of the words or of the sentences, is `position`.
+
+    Where a transformer takes part, there are no words, and the baseline is all that no single
+    sentence accounts for.
+    """
 
     position: float
     baseline: float
@@ -39,11 +44,19 @@ class Explanation:
 def explain_text(text: str, model: Model) -> Explanation:
     cleaned = clean([text])
     words = model.parties.read(cleaned)
+    sentences = pl.Series("sentence", _sentences(cleaned[0], model), dtype=pl.String)
+    if model.network and share_at(model.network.blend.shares, words.lengths)[0]:
+        position, pulls = omission_pulls(text, sentences.to_list(), model)
+        no_words = pl.DataFrame(
+            schema={"word": pl.String, "against": pl.Boolean, "pull": pl.Float64}
+        )
+        by_sentence = sentences.to_frame().with_columns(pull=pulls)
+        return Explanation(position, position - float(pulls.sum()), no_words, by_sentence)
+
     angles = list(model.angles.values())
     bias, by_word = model.parties.contributions(words)
     pulls = by_word @ _mean_slopes(bias, by_word.sum(axis=0), angles)
 
-    sentences = pl.Series("sentence", _sentences(cleaned[0]), dtype=pl.String)
     tokens = split_tokens(sentences)
     sentence_of = np.repeat(np.arange(len(sentences)), tokens.list.len().to_numpy())[words.token_of]
     written = split_tokens(cleaned)[0].gather(words.token_of)
@@ -82,8 +95,8 @@ def _mean_slopes(start: Doubles, change: Doubles, angles: list[float]) -> Double
     return np.asarray(quad_vec(slopes_at, 0, 1, epsabs=1e-7)[0])
 
 
-def _sentences(text: str) -> list[str]:
-    return [" ".join(part.split()) for part in segment("de", text) if part.strip()]
+def _sentences(text: str, model: Model) -> list[str]:
+    return [" ".join(part.split()) for part in segment(model.system.language, text) if part.strip()]
 
 
 def _strongest(explanation: Explanation) -> tuple[str | None, ...]:

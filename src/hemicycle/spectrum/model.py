@@ -1,37 +1,48 @@
-"""A model folder: the party classifier, the political filter, angles and uncertain zones."""
+"""A model: the party classifier, the political filter, angles and uncertain zones."""
 
 import hashlib
+import shutil
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier
-from hemicycle.models.linear.storage import load_classifier, save_classifier
+from hemicycle.models.linear.storage import save_classifier
+from hemicycle.models.transformer.presets import Blend
 from hemicycle.parties.system import Angles, PartySystem
 from hemicycle.records import Record, read_record, write_record
 from hemicycle.spectrum.certainty import Zone
+from hemicycle.spectrum.networks import FilterNetwork, PartyNetwork
 
-DEFAULT_MODEL = "fast"
 SETTINGS_FILE = "model.json"
-
-_SHIPPED = Path(__file__).with_name("shipped")
+NETWORK_FOLDER = "transformer"
 
 
 class ModelSettings(Record):
     format_version: Literal[1]
-    trained_until: date
+    trained_until: date | None
     seed: int
     angles: dict[str, Angles]
-    """`wahlomat`, and `calibrated` if the model was trained with rated outlets."""
+    """First those before calibration; then `calibrated`, if there were rated outlets."""
     zones: tuple[Zone, ...]
     examples: dict[str, int]
     metrics: dict[str, float]
     system: PartySystem
     filter_fingerprints: str
     """Checksums of the filter's labelled texts, so that no evaluation counts them as new."""
+    has_filter: bool = True
+    blend: Blend | None = None
+    """Only with a transformer."""
+
+    @property
+    def uncalibrated_angles(self) -> Angles:
+        return next(iter(self.angles.values()))
+
+    @property
+    def default_angles(self) -> Angles:
+        return self.system.complete_angles(self.angles.get("calibrated", self.uncalibrated_angles))
 
 
 class AnglesFile(Record):
@@ -43,12 +54,25 @@ class AnglesFile(Record):
 class Model:
     settings: ModelSettings
     parties: LinearClassifier
-    filter: LinearClassifier
+    """Beside a transformer it may have no experts, and only count the words."""
+    filter: LinearClassifier | FilterNetwork | None
     angles: Angles
+    network: PartyNetwork | None = None
+    caveats: tuple[tuple[str, str], ...] = ()
+    """What was borrowed for a bare checkpoint, each under its subject."""
 
     @property
     def system(self) -> PartySystem:
         return self.settings.system
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for _, note in self.caveats]
+
+    @property
+    def networks(self) -> list[PartyNetwork | FilterNetwork]:
+        parts = (self.network, self.filter)
+        return [part for part in parts if isinstance(part, PartyNetwork | FilterNetwork)]
 
     def with_angles(self, choice: str | Path | Angles) -> Self:
         """Use a named set of angles, those in a file, or the ones given."""
@@ -63,19 +87,28 @@ class Model:
             raise HemicycleError(
                 f"There are no angles {str(choice)!r}. Give a file or one of: {', '.join(named)}."
             )
-        return replace(self, angles=self.system.complete_angles(angles))
+        caveats = tuple(caveat for caveat in self.caveats if caveat[0] != "angles")
+        return replace(self, angles=self.system.complete_angles(angles), caveats=caveats)
 
     def fingerprint(self) -> str:
         """It differs whenever the scores may."""
-        digest = hashlib.sha256(repr((self.settings.zones, self.angles)).encode())
+        settings = (self.settings.zones, self.settings.blend, self.system.language, self.angles)
+        digest = hashlib.sha256(repr(settings).encode())
         for classifier in (self.parties, self.filter):
-            for content in classifier.contents():
+            for content in (
+                classifier.contents() if isinstance(classifier, LinearClassifier) else ()
+            ):
                 digest.update(content)
+        for network in self.networks:
+            digest.update(network.classifier.checkpoint.fingerprint().encode())
         return digest.hexdigest()
 
     def save(self, folder: Path) -> None:
         save_classifier(self.parties, folder / "parties")
-        save_classifier(self.filter, folder / "filter")
+        if isinstance(self.filter, LinearClassifier):
+            save_classifier(self.filter, folder / "filter")
+        if self.network:
+            shutil.copytree(self.network.classifier.checkpoint.source, folder / NETWORK_FOLDER)
         write_record(self.settings, folder / SETTINGS_FILE)
 
 
@@ -83,44 +116,3 @@ def check_new_folder(folder: Path) -> None:
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise HemicycleError(f"{folder} already exists. Name a new folder for the model.")
     folder.parent.mkdir(parents=True, exist_ok=True)
-
-
-def load_model(
-    model: str | Path | Model = DEFAULT_MODEL,
-    *,
-    angles: str | Path | Angles | None = None,
-    filter: str | Path | None = None,
-) -> Model:
-    """Load a shipped model or a folder, perhaps with other angles or another model's filter."""
-    if not isinstance(model, Model):
-        model = _shipped(DEFAULT_MODEL) if model == DEFAULT_MODEL else _open(Path(model))
-    if filter is not None:
-        model = replace(model, filter=load_model(filter).filter)
-    return model if angles is None else model.with_angles(angles)
-
-
-@cache
-def _shipped(name: str) -> Model:
-    return _open(_SHIPPED / name)
-
-
-def _open(folder: Path) -> Model:
-    if not (folder / SETTINGS_FILE).is_file():
-        raise HemicycleError(
-            f"There is no model {str(folder)!r}. Give {DEFAULT_MODEL!r}, "
-            f"or a folder with a {SETTINGS_FILE} from `hemicycle train`."
-        )
-    settings = read_record(ModelSettings, folder / SETTINGS_FILE)
-    parties = load_classifier(folder / "parties")
-    if list(parties.labels) != settings.system.keys:
-        raise HemicycleError(
-            f"The classifier in {folder} knows {', '.join(parties.labels)}, "
-            f"but its party system has {', '.join(settings.system.keys)}."
-        )
-    angles = settings.angles.get("calibrated", settings.angles["wahlomat"])
-    return Model(
-        settings,
-        parties,
-        load_classifier(folder / "filter"),
-        settings.system.complete_angles(angles),
-    )

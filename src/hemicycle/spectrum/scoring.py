@@ -9,16 +9,19 @@ from hemicycle.corpus.language import LanguageTest
 from hemicycle.corpus.limits import as_texts, batch_slices
 from hemicycle.corpus.tokens import Tokeniser
 from hemicycle.errors import HemicycleError
+from hemicycle.models.linear.classifier import LinearClassifier, sigmoid
 from hemicycle.models.linear.reading import Reader
 from hemicycle.parallel.cores import n_threads
 from hemicycle.spectrum.certainty import MIN_COHERENCE, is_uncertain
 from hemicycle.spectrum.geometry import coherence, project
 from hemicycle.spectrum.model import Model
+from hemicycle.spectrum.networks import party_logits
 
 MIN_POLITICAL = 0.8
 DECIMALS = 6
 
-_REMEMBERED_FORMS = 700_000  # Each takes about 250 bytes.
+_REMEMBERED_FORMS = 700_000  # Each takes about 100 bytes,
+_REMEMBERED_STEMS = 300_000  # and each of these 500.
 
 
 def score_texts(
@@ -27,8 +30,8 @@ def score_texts(
     """One row for each text: `political`, each party's probability, `position` and `status`."""
     scorer, texts = Scorer(model, min_political), as_texts(texts)
     batches = [texts[rows] for rows in batch_slices(texts)]
-    if len(batches) == 1:
-        return scorer(texts)
+    if len(batches) == 1 or model.networks:  # torch uses all cores by itself.
+        return pl.concat(map(scorer, batches))
     with ThreadPoolExecutor(n_threads()) as threads:
         return pl.concat(threads.map(scorer, batches))
 
@@ -42,10 +45,11 @@ class _Memory:
     """What has been worked out about the words so far. It saves time and changes no score."""
 
     def __init__(self, model: Model) -> None:
-        self.tokenise, self.language = Tokeniser(), LanguageTest()
+        self.tokenise, self.language = Tokeniser(), LanguageTest(model.system.language)
         self.read = Reader(model.parties.rules)
-        reads_alike = model.filter.rules == model.parties.rules
-        self.read_for_filter = None if reads_alike else Reader(model.filter.rules)
+        self.read_for_filter = None
+        if isinstance(model.filter, LinearClassifier) and model.filter.rules != model.parties.rules:
+            self.read_for_filter = Reader(model.filter.rules)
 
 
 class Scorer:
@@ -57,25 +61,29 @@ class Scorer:
         self._memory = _Memory(model)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
-        if self._memory.tokenise.n_forms > _REMEMBERED_FORMS:
-            self._memory = _Memory(self.model)
+        known = self._memory
+        if known.tokenise.n_forms > _REMEMBERED_FORMS or known.read.n_stems > _REMEMBERED_STEMS:
+            self._memory = known = _Memory(self.model)
         try:
-            return self._score(texts, self.model, self._memory)
+            return self._score(texts, self.model, known)
         except BaseException:
             self._memory = _Memory(self.model)  # A cluster's worker lives on.
             raise
 
     def _score(self, texts: pl.Series, model: Model, memory: _Memory) -> pl.DataFrame:
         tokens = memory.tokenise(texts)
-        german = memory.language.is_german(texts, tokens)
+        in_language = memory.language.matches(texts, tokens)
         words = memory.read(tokens)
-        filter_words = memory.read_for_filter(tokens) if memory.read_for_filter else words
 
         political = np.full(len(texts), np.nan)
-        political[german] = model.filter.probabilities(filter_words, german)[:, 0].round(DECIMALS)
-        passes = political >= self._min_political
+        if isinstance(model.filter, LinearClassifier):
+            read = memory.read_for_filter(tokens) if memory.read_for_filter else words
+            political[in_language] = model.filter.probabilities(read, in_language)[:, 0]
+        elif model.filter:
+            political[in_language] = model.filter.probabilities(texts.filter(in_language))
+        passes = political.round(DECIMALS) >= self._min_political if model.filter else in_language
         approval = np.full((len(texts), len(model.angles)), np.nan)
-        approval[passes] = model.parties.probabilities(words, passes)
+        approval[passes] = sigmoid(party_logits(model.parties, model.network, texts, words, passes))
         angles = list(model.angles.values())
         position = project(approval, angles)
         uncertain = is_uncertain(model.settings.zones, position, words.lengths)
@@ -83,7 +91,7 @@ class Scorer:
 
         reasons = {
             "empty": ~memory.language.has_letters(tokens),
-            "other_language": ~german,
+            "other_language": ~in_language,
             "not_political": ~passes,
             "uncertain": uncertain,
             "ok": passes,

@@ -4,14 +4,15 @@ import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Self
 
 import polars as pl
 
 from hemicycle.corpus.limits import batch_slices
 from hemicycle.errors import HemicycleError
-from hemicycle.spectrum.model import DEFAULT_MODEL, Model, load_model
+from hemicycle.models.transformer.classifier import Runtime
+from hemicycle.spectrum.loading import from_anywhere, load_model
+from hemicycle.spectrum.model import Model
 from hemicycle.spectrum.scoring import Scorer, check_threshold
 
 _loading = threading.Lock()
@@ -25,6 +26,7 @@ class Scoring:
     fingerprint: str
     min_political: float
     explain: bool
+    runtime: Runtime
 
     @classmethod
     def of(
@@ -33,12 +35,13 @@ class Scoring:
         check_threshold(min_political)
         angles = tuple(loaded.angles.items())
         return cls(
-            _from_anywhere(model),
-            filter and _from_anywhere(filter),
+            from_anywhere(model),
+            filter and from_anywhere(filter),
             angles,
             _fingerprint(loaded),
             min_political,
             explain,
+            loaded.networks[0].classifier.runtime if loaded.networks else Runtime(),
         )
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
@@ -61,13 +64,16 @@ def _fingerprint(model: Model) -> str:
     return f"{version('hemicycle')} {model.fingerprint()}"
 
 
-def _from_anywhere(model: str) -> str:
-    return model if model == DEFAULT_MODEL else str(Path(model).absolute())
-
-
 @lru_cache(maxsize=1)
 def _scorer(work: Scoring) -> Scorer:
-    model = load_model(work.model, angles=dict(work.angles), filter=work.filter)
+    model = load_model(
+        work.model,
+        angles=dict(work.angles),
+        filter=work.filter,
+        truncate=work.runtime.truncate,
+        trust_remote_code=work.runtime.remote_code,
+        float32=work.runtime.float32,
+    )
     if _fingerprint(model) != work.fingerprint:
         raise HemicycleError(
             f"A worker has another release of hemicycle, or another model {work.model!r}."

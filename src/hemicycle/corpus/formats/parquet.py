@@ -105,16 +105,20 @@ class _Cursor:
         self._batches: Iterator[tuple[int, pa.Table]] = iter(())
         self._reached = float("inf")
         self._passed: dict[int, pa.Table] = {}  # Other threads may be about to ask for these.
+        self._last: dict[int, pa.Table] = {}  # Each of its pieces asks for it again.
 
     def batch(self, wanted: int) -> pa.Table:
         with self._lock:
+            if wanted in self._last:
+                return self._last[wanted]
             if wanted not in self._passed and wanted <= self._reached:
                 self._batches = self._from_start()
             while wanted not in self._passed:
                 index, self._passed[index] = next(self._batches)
                 self._passed.pop(index - MAX_THREADS, None)
                 self._reached = index
-            return self._passed.pop(wanted)
+            self._last = {wanted: self._passed.pop(wanted)}
+            return self._last[wanted]
 
     def _from_start(self) -> Iterator[tuple[int, pa.Table]]:
         with _open(Path(self._run.file.path), _metadata(self._run.file)) as reader:

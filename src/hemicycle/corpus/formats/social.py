@@ -41,7 +41,8 @@ def x_posts(content: bytes, long_posts: Sequence[str]) -> pl.DataFrame:
     rows = []
     for post in (entry.get("tweet", entry) for entry in _assigned(content)):
         text = html.unescape(post.get("full_text") or post.get("text") or "")
-        kind = "reply" if post.get("in_reply_to_status_id_str") else "post"
+        answered = post.get("in_reply_to_status_id") or post.get("in_reply_to_status_id_str")
+        kind = "reply" if answered else "post"
         if text.startswith("RT @"):
             kind = "repost"
         elif "…" in text[-60:]:

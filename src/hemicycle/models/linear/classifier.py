@@ -19,6 +19,11 @@ Shares = tuple[tuple[int, float], ...]
 """An expert's share of the logits at some lengths in words, with straight lines in between."""
 
 
+def share_at(shares: Shares, lengths: Indices) -> Doubles:
+    at, values = zip(*shares, strict=True)
+    return np.asarray(np.interp(lengths, at, values))
+
+
 @dataclass(frozen=True)
 class Expert:
     name: str
@@ -28,8 +33,7 @@ class Expert:
     bias: Floats
 
     def share(self, lengths: Indices) -> Doubles:
-        at, shares = zip(*self.shares, strict=True)
-        return np.asarray(np.interp(lengths, at, shares))
+        return share_at(self.shares, lengths)
 
     def logits(self, words: Words, texts: Indices) -> Doubles:
         return self._summer(words, texts) + self.bias
@@ -62,6 +66,9 @@ class LinearClassifier:
         return read_words(tokenise(texts), self.rules)
 
     def probabilities(self, words: Words, wanted: Flags | None = None) -> Doubles:
+        return sigmoid(self.logits(words, wanted))
+
+    def logits(self, words: Words, wanted: Flags | None = None) -> Doubles:
         """One row for each wanted text; by default, for all."""
         wanted = np.ones(len(words.lengths), dtype=bool) if wanted is None else wanted
         windows, text_of = words.windows(self.window_words)
@@ -72,7 +79,7 @@ class LinearClassifier:
                 np.add.at(
                     totals, text_of[asked], share[asked, None] * expert.logits(windows, asked)
                 )
-        return sigmoid(totals / np.bincount(text_of, minlength=len(totals))[:, None])[wanted]
+        return np.asarray(totals / np.bincount(text_of, minlength=len(totals))[:, None])[wanted]
 
     def contributions(self, words: Words) -> tuple[Doubles, Doubles]:
         """A single text's logits, split into the bias and one row for each word."""

@@ -95,6 +95,10 @@ class Reader:
         self._rules, self._roles, self._stems = rules, Roles(rules), Stems()
         self._table = Memo()
 
+    @property
+    def n_stems(self) -> int:
+        return len(self._stems.spellings.keys)
+
     def __call__(self, tokens: Tokens) -> Words:
         table = self._table.up_to(len(tokens.types), lambda new: self._describe(tokens.types[new]))
         is_name = name_flags(tokens, table, self._roles.phrases)

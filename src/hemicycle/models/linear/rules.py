@@ -1,9 +1,12 @@
 """The word lists by which the linear classifier reads a language."""
 
+import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
+
+from pydantic import Field
 
 from hemicycle.parties.system import PartySystem
 from hemicycle.records import Record
@@ -13,26 +16,26 @@ PatternPairs = tuple[tuple[str, str], ...]
 
 
 class ReadingRules(Record):
-    """See `german.toml`."""
+    """See `german.toml`. Other languages get the defaults: whole words, each of them "for"."""
 
-    stem: str
-    letters: dict[str, str]
-    irregular: dict[str, str]
-    before_name: Patterns
-    after_name: Patterns
-    clause_breaks: Patterns
-    conjunctions: Patterns
-    clause_openers: Patterns
-    dependent_openers: Patterns
-    purpose_openers: Patterns
-    infinitive_markers: Patterns
-    marked_infinitives: Patterns
-    reversers: Patterns
-    forward_reversers: Patterns
-    reversing_pairs: PatternPairs
-    cancelling_pairs: PatternPairs
-    separable_reversers: PatternPairs
-    comparisons: PatternPairs
+    stem: str = "^(.+)$"
+    letters: dict[str, str] = Field(default_factory=dict)
+    irregular: dict[str, str] = Field(default_factory=dict)
+    before_name: Patterns = ()
+    after_name: Patterns = ()
+    clause_breaks: Patterns = ()
+    conjunctions: Patterns = ()
+    clause_openers: Patterns = ()
+    dependent_openers: Patterns = ()
+    purpose_openers: Patterns = ()
+    infinitive_markers: Patterns = ()
+    marked_infinitives: Patterns = ()
+    reversers: Patterns = ()
+    forward_reversers: Patterns = ()
+    reversing_pairs: PatternPairs = ()
+    cancelling_pairs: PatternPairs = ()
+    separable_reversers: PatternPairs = ()
+    comparisons: PatternPairs = ()
     party_names: Patterns = ()
     hidden_phrases: tuple[str, ...] = ()
     kept_phrases: tuple[str, ...] = ()
@@ -40,13 +43,20 @@ class ReadingRules(Record):
     first_names: tuple[str, ...] = ()
 
     @classmethod
-    def german(
+    def of(
         cls, system: PartySystem, surnames: Iterable[str] = (), first_names: Iterable[str] = ()
     ) -> Self:
+        german = tomllib.loads(Path(__file__).with_name("german.toml").read_text("utf-8"))
+        own_names = (
+            " ".join(re.findall(r"[^\W_]+", name.lower()))
+            for party in system.parties
+            if not party.mentions
+            for name in (party.name, *party.spellings)
+        )
         return cls(
-            **tomllib.loads(Path(__file__).with_name("german.toml").read_text("utf-8")),
+            **(german if system.language == "de" else {}),
             party_names=tuple(pattern for party in system.parties for pattern in party.mentions),
-            hidden_phrases=system.phrases.hide,
+            hidden_phrases=(*system.phrases.hide, *own_names),
             kept_phrases=system.phrases.keep,
             surnames=tuple(sorted(surnames)),
             first_names=tuple(sorted(first_names)),

@@ -70,7 +70,7 @@ def statement_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
     theses = thesis_table(data.answers, data.system).select(
         "text",
         *keys,
-        group=_thesis_group(),
+        group=same_wording(),
         source=pl.lit("theses"),
         weight=0.5 ** (years / _THESIS_HALF_LIFE_YEARS),
         side=(lean.sign() * (lean.abs() >= _CLEAR_LEAN)).fill_null(0).cast(pl.Int8),
@@ -165,7 +165,7 @@ def _prose(data: TrainingData, words: int) -> pl.DataFrame:
         text="reason",
         source=pl.lit("reasons"),
         author=pl.col("party").replace_strict(names, default=None),
-        group=_thesis_group(),
+        group=same_wording(),
     )
     return (
         pl.concat([sections, reasons])
@@ -183,7 +183,7 @@ def _evenly_by_author() -> pl.Expr:
     return pl.len() / pl.col("author").n_unique() / pl.len().over("author")
 
 
-def _thesis_group() -> pl.Expr:
+def same_wording() -> pl.Expr:
     """Theses return word for word in later elections."""
     return pl.col("text").str.to_lowercase().str.replace_all(r"\W", "")
 

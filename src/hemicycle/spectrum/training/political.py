@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -58,7 +59,9 @@ _PART_WORDS = 40
 _PARTS_A_TEXT = 10
 
 
-def filter_examples(labelled: pl.DataFrame, political: pl.DataFrame, seed: int) -> pl.DataFrame:
+def filter_examples(
+    labelled: pl.DataFrame, political: pl.DataFrame, seed: int, language: str = "de"
+) -> pl.DataFrame:
     """`political` has further political texts, each with its `source`."""
     whole = labelled.with_columns(group="text", source=pl.lit("labelled"))
     parts = (
@@ -77,6 +80,7 @@ def filter_examples(labelled: pl.DataFrame, political: pl.DataFrame, seed: int) 
     written = [
         read_written(name).select("text", "political", source=pl.lit(f"written {name}"))
         for name in ("sentences", "vocabulary")
+        if language == "de"
     ]
     return pl.concat([whole, parts, further, *written], how="diagonal").with_columns(
         stratum=pl.lit("")
@@ -110,6 +114,10 @@ def cross_validate(examples: pl.DataFrame, rules: ReadingRules, seed: int) -> Do
 
 def fingerprints(texts: pl.Series) -> str:
     return base64.b64encode(np.unique(_checksums(texts)).tobytes()).decode()
+
+
+def merged_fingerprints(each: Iterable[str]) -> str:
+    return base64.b64encode(b"".join(map(base64.b64decode, each))).decode()
 
 
 def was_seen(texts: pl.Series, seen: str) -> NDArray[np.bool_]:

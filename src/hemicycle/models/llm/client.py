@@ -1,0 +1,264 @@
+"""Chat requests: concurrent, retried, checked and cached."""
+
+import hashlib
+import json
+import random
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from hemicycle.errors import HemicycleError
+from hemicycle.sources.download import cache_folder
+from hemicycle.sources.files import replacing
+
+KEY_VARIABLE = "HEMICYCLE_LLM_KEY"
+RETRY_SECONDS = (0.5, 2.0, 8.0, 20.0)
+MAX_WAIT_SECONDS = 120
+ATTEMPTS_AT_A_VALID_REPLY = 3
+
+_SAFE_PROMPT_BYTES = 2000  # Under a thousand tokens, which every server takes.
+_PROBE_WORDS = 40
+
+Reply = TypeVar("Reply")
+Body = dict[str, Any]
+
+
+class ReplyError(HemicycleError):
+    """This request got no usable reply. Others may."""
+
+
+class TooLongError(ReplyError):
+    """The prompt does not fit the server's context."""
+
+
+@dataclass(frozen=True)
+class Request(Generic[Reply]):
+    """Instructions and the user's text go in separate messages."""
+
+    instructions: str
+    text: str
+    parse: Callable[[str], Reply]
+    """Raises `ValueError` at a reply that will not do."""
+    schema: Body | None = None
+    max_tokens: int = 512
+    temperature: float = 0.0
+    seed: int = 0
+
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def structured(shape: type[Shape], instructions: str, text: str, **options: Any) -> Request[Shape]:  # noqa: ANN401
+    """The schema is in the instructions too, as some servers ignore `response_format`."""
+    schema = shape.model_json_schema()
+
+    def parse(reply: str) -> Shape:
+        return shape.model_validate_json(reply.strip().removeprefix("```json").strip("`"))
+
+    return Request(f"{instructions}\n\nJSON: {json.dumps(schema)}", text, parse, schema, **options)
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    """Such as `http://localhost:8080/v1`. There is no default."""
+    model: str
+    key: str | None = field(default=None, repr=False)
+    concurrency: int = 4
+    timeout: float = 600.0
+
+
+class Client:
+    def __init__(self, server: Server, cache: Path | None = None) -> None:
+        try:
+            url = httpx.URL(server.url)
+        except httpx.InvalidURL:
+            url = httpx.URL()
+        if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
+            raise HemicycleError(
+                "The server's address is like http://localhost:8080/v1, without a password or "
+                f"query. A key goes in the variable {KEY_VARIABLE}."
+            )
+        self._server, self._key = server, (server.key or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise HemicycleError(f"{KEY_VARIABLE} has characters that no key has.")
+        path = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+        self._url = url.copy_with(path=f"{path}/chat/completions")
+        self._is_local = url.host in ("localhost", "127.0.0.1", "::1")
+        self._cache = cache_folder(cache, "llm")
+        self._cache.chmod(0o700)  # Replies repeat the user's texts.
+        self._fitting_bytes = _SAFE_PROMPT_BYTES
+        self._stopped = threading.Event()
+
+    def n_new(self, requests: Sequence[Request[Any]]) -> int:
+        """How many will have to be sent, if each succeeds at once."""
+        return sum(not path.exists() for path in {self._path(request) for request in requests})
+
+    def ask_all(self, requests: Sequence[Request[Reply]]) -> Iterator[Reply | ReplyError]:
+        """In their order. A fault that would hit every request, such as a wrong key, is raised."""
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._stopped.clear()
+        # No proxy for this machine's own server, and no redirects, which could take the key along.
+        with httpx.Client(
+            headers=headers, timeout=self._server.timeout, trust_env=not self._is_local
+        ) as http:
+            threads = ThreadPoolExecutor(self._server.concurrency)
+            try:
+                distinct = {self._path(request): request for request in requests}
+                asked = {path: threads.submit(self._ask, http, r) for path, r in distinct.items()}
+                yield from (asked[self._path(request)].result() for request in requests)
+            finally:
+                self._stopped.set()
+                threads.shutdown(wait=False, cancel_futures=True)
+
+    def _ask(self, http: httpx.Client, request: Request[Reply]) -> Reply | ReplyError:
+        path = self._path(request)
+        with suppress(OSError, ValueError):
+            return request.parse(json.loads(path.read_bytes()))
+        problem = ""
+        for attempt in range(ATTEMPTS_AT_A_VALID_REPLY):
+            try:
+                content = self._complete(http, self._body(request, attempt))
+                reply = request.parse(content)
+            except ReplyError as error:
+                return error
+            except HemicycleError:
+                self._stopped.set()
+                raise
+            except ValueError as error:
+                problem = (
+                    error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
+                )
+                continue
+            with replacing(path) as partial:
+                partial.write_text(json.dumps(content), "utf-8")
+            return reply
+        return ReplyError(f"No valid reply in {ATTEMPTS_AT_A_VALID_REPLY} attempts: {problem}")
+
+    def _body(self, request: Request[Any], attempt: int = 0) -> Body:
+        body = {
+            "model": self._server.model,
+            "messages": [
+                {"role": "system", "content": request.instructions},
+                {"role": "user", "content": request.text},
+            ],
+            "max_tokens": request.max_tokens,
+            # At zero, a second attempt would give the same reply.
+            "temperature": max(request.temperature, 0.5) if attempt else request.temperature,
+            "seed": request.seed + 1000 * attempt,
+        }
+        if request.schema is not None:
+            layout = {"name": "reply", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": layout}
+        return body
+
+    def _path(self, request: Request[Any]) -> Path:
+        identity = json.dumps([str(self._url), self._body(request)], sort_keys=True)
+        return self._cache / f"{hashlib.sha256(identity.encode()).hexdigest()}.json"
+
+    def _complete(self, http: httpx.Client, body: Body) -> str:
+        answer = self._post(http, body)
+        try:
+            choice = answer["choices"][0]
+            content, ending = choice["message"]["content"], choice.get("finish_reason")
+        except (LookupError, TypeError) as error:
+            raise ValueError("it is no chat completion") from error
+        self._check_whole_prompt(http, body, answer)
+        if ending == "length":
+            raise ReplyError(f"The reply was cut off, at {body['max_tokens']:,} tokens or fewer.")
+        if ending == "content_filter" or not isinstance(content, str):
+            raise ReplyError("The model declined to reply.")
+        return self._without_key(content)
+
+    def _check_whole_prompt(self, http: httpx.Client, body: Body, answer: Body) -> None:
+        """Ollama cuts a long prompt and says nothing. Then a longer one counts no more tokens."""
+        system, user = body["messages"]
+        size = len((system["content"] + user["content"]).encode())
+        if size <= _SAFE_PROMPT_BYTES:
+            return
+        tokens = _prompt_tokens(answer)
+        is_whole = tokens >= len(user["content"].split())
+        # Texts differ in their tokens a byte, so one near the longest so far is tried too.
+        if is_whole and size > 0.75 * self._fitting_bytes:
+            longer = [system, user | {"content": user["content"] + " und" * _PROBE_WORDS}]
+            with suppress(TooLongError):  # A server that says so cuts nothing in silence.
+                probe = self._post(http, body | {"messages": longer, "max_tokens": 1})
+                is_whole = _prompt_tokens(probe) >= tokens + _PROBE_WORDS // 2
+        if not is_whole:
+            raise TooLongError(
+                f"The server read only {tokens:,} tokens of a longer prompt. Give it a larger "
+                "context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
+        self._fitting_bytes = max(self._fitting_bytes, size)
+
+    def _post(self, http: httpx.Client, body: Body) -> Body:
+        for pause in (*RETRY_SECONDS, None):
+            if self._stopped.is_set():
+                raise ReplyError("Stopped.")
+            try:
+                response = http.post(self._url, json=body)
+            except httpx.TransportError as error:
+                problem, asked = f"cannot be reached ({type(error).__name__})", None
+            else:
+                if response.is_success:
+                    return _as_object(response)
+                problem, asked = self._problem(response), _retry_after(response)
+            if pause is None or (asked or 0) > MAX_WAIT_SECONDS:
+                break
+            self._stopped.wait(pause * random.uniform(0.75, 1.25) if asked is None else asked)
+        raise HemicycleError(f"{self._url} {problem}. Replies so far are cached, so run again.")
+
+    def _problem(self, response: httpx.Response) -> str:
+        """Raises, unless another try may help."""
+        status, said = (
+            response.status_code,
+            " ".join(self._without_key(response.text)[:300].split()),
+        )
+        if status in (401, 403):  # Such a reply may quote part of the key.
+            raise HemicycleError(f"{self._url} refuses the key ({status}). Set {KEY_VARIABLE}.")
+        if status == 413 or re.search(r"context[ _](size|length|window)", said, re.IGNORECASE):
+            raise TooLongError(f"The prompt is too long for the server: {said}")
+        if status in (408, 409, 429) or status >= 500:
+            return f"answers {status}: {said}"
+        raise HemicycleError(f"{self._url} answers {status}: {said}")
+
+    def _without_key(self, text: str) -> str:
+        # Local servers take placeholders such as "none", which a reply may well contain.
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _as_object(response: httpx.Response) -> Body:
+    answer = response.json()
+    if not isinstance(answer, dict):
+        raise ValueError("it is no chat completion")
+    return answer
+
+
+def _prompt_tokens(answer: Body) -> int:
+    tokens = (answer.get("usage") or {}).get("prompt_tokens")
+    if not isinstance(tokens, int):
+        raise ReplyError("The server does not say how much of a long prompt it read.")
+    return tokens
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    headers = response.headers
+    forms: tuple[Callable[[], float], ...] = (
+        lambda: float(headers["retry-after-ms"]) / 1000,
+        lambda: float(headers["retry-after"]),
+        lambda: parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time(),
+    )
+    for read in forms:
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(read()))
+    return None

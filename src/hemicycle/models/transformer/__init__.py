@@ -1,0 +1,1 @@
+"""Transformer classifiers. torch is imported only when one is used."""

@@ -1,0 +1,95 @@
+"""Logits from a transformer, for texts of any length."""
+
+from __future__ import annotations
+
+import threading
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hemicycle.models.transformer.checkpoint import Checkpoint
+
+if TYPE_CHECKING:
+    from hemicycle.models.transformer.running import Runner
+
+_TRIAL_TEXTS = (
+    "Die Steuern auf große Vermögen müssen steigen.",
+    "Wir wollen die Grenzen schließen und schneller abschieben.",
+    "Der Ausschuss berät am Mittwoch über den Haushalt. Die Opposition verlangt mehr Geld für "
+    "Schulen, die Regierung verweist auf die Schuldenbremse und will die Wirtschaft entlasten.",
+    "Am Sonntag bleibt es kühl und regnerisch.",
+)
+_LARGE = 1_500_000_000  # Weights. Such a network is left in the precision that it came in.
+
+
+@dataclass(frozen=True)
+class Runtime:
+    truncate: bool = False
+    remote_code: bool = False
+    float32: bool = False
+
+
+class TransformerClassifier:
+    """The weights are loaded with the first text that needs them."""
+
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime, network: Any = None) -> None:  # noqa: ANN401
+        self.checkpoint, self.runtime = checkpoint, runtime
+        self._network = network
+        self._runner: Runner | None = None
+        self._lock = threading.Lock()  # torch uses all cores by itself.
+
+    def logits(self, texts: Sequence[str], max_tokens: int | None = None) -> NDArray[np.float64]:
+        """A long text gets the mean over equal windows, or with `truncate` its first alone."""
+        with self._lock:
+            self._runner = self._runner or self._load()
+            windows = self.windows(texts, max_tokens)
+            logits = self._runner([window for text in windows for window in text])
+        counts = np.array([len(text) for text in windows])
+        return np.asarray(np.add.reduceat(logits, np.cumsum(counts) - counts) / counts[:, None])
+
+    def windows(self, texts: Sequence[str], max_tokens: int | None = None) -> list[list[list[int]]]:
+        most = min(max_tokens or self.checkpoint.max_tokens, self.checkpoint.max_tokens)
+        plain = [unicodedata.normalize("NFC", text).replace("\r\n", "\n") for text in texts]
+        encoded = self.checkpoint.tokeniser(plain, return_special_tokens_mask=True, verbose=False)
+        pairs = zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True)
+        return [self._cut(ids, is_added, most) for ids, is_added in pairs]
+
+    def _cut(self, ids: list[int], is_added: list[int], most: int) -> list[list[int]]:
+        if len(ids) <= most:
+            return [ids or [self.checkpoint.padding]]
+        start, end = is_added.index(0), len(ids) - is_added[::-1].index(0)
+        room, body = most - (len(ids) - (end - start)), ids[start:end]
+        count = -(-len(body) // room)
+        cuts = (
+            [0, room]
+            if self.runtime.truncate
+            else [len(body) * n // count for n in range(count + 1)]
+        )
+        return [ids[:start] + body[a:b] + ids[end:] for a, b in pairwise(cuts)]
+
+    def _load(self) -> Runner:
+        is_given = self._network is not None
+        network = self._network if is_given else self.checkpoint.classifier()
+
+        from hemicycle.models.transformer import precision, running
+
+        device = network.device if is_given else running.best_device()
+        runner = running.Runner(
+            lambda batch: network(**batch).logits, self.checkpoint.padding, device
+        )
+        if is_given:  # It is being trained, and has its precision from there.
+            return runner
+        may_halve = running.has_fast_bfloat16(device) and not self.runtime.float32
+        if may_halve and network.num_parameters() > _LARGE and network.dtype.itemsize == 2:
+            network.to(device)
+            return runner
+        network.requires_grad_(False).float().to(device)
+        if may_halve and precision.is_worth_halving(network):
+            trial = [text[0] for text in self.windows(_TRIAL_TEXTS)]
+            precision.Halving(network, device).keep_if_harmless(lambda: runner(trial))
+        return runner

@@ -1,0 +1,103 @@
+"""Named bases and recipes for fine-tuning."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from hemicycle.errors import HemicycleError
+from hemicycle.models.linear.classifier import LinearClassifier, Shares
+from hemicycle.models.transformer.checkpoint import Checkpoint, is_checkpoint
+from hemicycle.records import Record, read_record
+
+
+class Schedule(Record):
+    """AdamW, with a learning rate that falls to zero in a straight line."""
+
+    learning_rate: float = Field(gt=0)
+    batch_size: int = Field(ge=1)
+    epochs: int = Field(ge=1)
+    stop_after: int = Field(default=0, ge=0)
+    """0 goes through all epochs."""
+    warm_up: float = Field(default=0, ge=0, le=1)
+    weight_decay: float = 0.01
+    lora_rank: int = Field(default=0, ge=0)
+    """0 trains all weights."""
+    max_tokens: int = Field(default=512, ge=8)
+
+
+class Blend(Record):
+    """How a transformer shares the logits with linear experts, by the length of the text."""
+
+    shares: Shares = ((0, 1.0),)
+    experts: dict[str, Shares] = Field(default_factory=dict)
+    hides_names: bool = False
+    max_tokens: int | None = None
+
+    def applied(self, linear: LinearClassifier) -> LinearClassifier:
+        """The experts that it names, with its shares."""
+        kept = (e for e in linear.experts if e.name in self.experts)
+        return replace(linear, experts=tuple(replace(e, shares=self.experts[e.name]) for e in kept))
+
+
+class Recipe(Record):
+    schedule: Schedule
+    examples: Literal["published", "statements"]
+    passages: int = 0
+    """How many applauded passages and pieces of programmes join the statements."""
+    max_texts: int | None = Field(default=None, ge=1)
+    catch_up: bool = False
+    """After the held-out fifth has been scored, learn from it too."""
+    blend: Blend = Blend()
+
+
+class Presets(Record):
+    bases: dict[str, str]
+    recipes: dict[str, Recipe]
+
+
+@cache
+def presets() -> Presets:
+    return read_record(Presets, Path(__file__).with_name("presets.toml"))
+
+
+def choose(
+    base: str | None,
+    recipe: str | None,
+    *,
+    remote_code: bool,
+    max_texts: int | None,
+    **schedule: float | None,
+) -> tuple[Checkpoint, Recipe] | None:
+    """The base, which is known to load, and the named recipe with the changes given."""
+    changes = {name: value for name, value in schedule.items() if value is not None}
+    if base is None:
+        if recipe or max_texts or changes:
+            raise HemicycleError(
+                "These options are for fine-tuning. Add --base, such as gbert-base."
+            )
+        return None
+    if (chosen := presets().recipes.get(recipe or "lora")) is None:
+        raise HemicycleError(f"{recipe!r} is none of the recipes {', '.join(presets().recipes)}.")
+    # An adapter names its base, and is to work from any directory.
+    source = (
+        str(Path(base).absolute())
+        if Path(base).is_dir()
+        else presets().bases.get(base.lower(), base)
+    )
+    if not is_checkpoint(source):
+        names = ", ".join(presets().bases)
+        raise HemicycleError(f"{base!r} is no transformer's folder or hub id, nor one of {names}.")
+    checkpoint = Checkpoint(source, remote_code)
+    if checkpoint.base != source:
+        raise HemicycleError(f"{base} is an adapter. Fine-tune its base, {checkpoint.base}.")
+    most = min(changes.get("max_tokens", chosen.schedule.max_tokens), checkpoint.max_tokens)
+    changes |= {"max_tokens": most} | ({"stop_after": 0} if "epochs" in changes else {})
+    update = {
+        "schedule": chosen.schedule.model_copy(update=changes),
+        "blend": chosen.blend.model_copy(update={"max_tokens": most}),
+        "max_texts": max_texts,
+    }
+    return checkpoint, chosen.model_copy(update=update)

@@ -1,0 +1,75 @@
+"""Train all parts of a model, calibrate it, and learn when it is sure."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from hemicycle.models.linear.classifier import LinearClassifier
+from hemicycle.spectrum.calibration import calibrate_model
+from hemicycle.spectrum.certainty import NEVER_SURE, fit_zones
+from hemicycle.spectrum.geometry import project
+from hemicycle.spectrum.model import Model, ModelSettings
+from hemicycle.spectrum.outlets import Outlets
+from hemicycle.spectrum.training import political
+from hemicycle.spectrum.training.held_out import predict_held_out, split_metrics
+from hemicycle.spectrum.training.prepared import Prepared
+from hemicycle.spectrum.training.tuning import Tuned
+
+
+def train_model(
+    prepared: Prepared,
+    tuned: Tuned | None = None,
+    outlets: Outlets | None = None,
+    report: Callable[[str], None] = lambda _: None,
+) -> Model:
+    """Outlets only calibrate the angles."""
+    political_filter, labelled = None, prepared.political
+    if prepared.for_filter is not None:
+        report("Training the filter")
+        political_filter = political.train_filter(prepared.for_filter, prepared.rules)
+    report("Training the party classifier")
+    settings = ModelSettings(
+        format_version=1,
+        trained_until=prepared.until,
+        seed=prepared.seed,
+        angles=prepared.angles,
+        zones=(NEVER_SURE,),
+        examples=prepared.counts(),
+        metrics={},
+        system=prepared.system,
+        filter_fingerprints="" if labelled is None else political.fingerprints(labelled["text"]),
+        has_filter=political_filter is not None,
+        blend=tuned.network.blend if tuned else None,
+    )
+    linear = _linear(prepared, tuned, hold_out=False)
+    network = tuned.network if tuned else None
+    model = Model(settings, linear, political_filter, settings.default_angles, network)
+
+    angles, metrics = settings.angles, {}
+    if outlets is not None:
+        report("Calibrating the angles")
+        calibration = calibrate_model(model, outlets)
+        angles = angles | {"calibrated": calibration.angles}
+        model = model.with_angles(calibration.angles)
+        metrics["outlets, leave-one-out MAE"] = calibration.error("left_out")
+
+    report("Testing on a held-out fifth, to learn when a side is certain")
+    linear = _linear(prepared, tuned, hold_out=True)
+    held_out = predict_held_out(prepared, linear, tuned.without_held_out if tuned else None)
+    approval = held_out.select(f"p_{key}" for key in model.angles)
+    position = project(approval, list(model.angles.values()))
+    zones = fit_zones(held_out.with_columns(position=position).filter(pl.col("side") != 0))
+    metrics |= {name: value for name, value, _ in split_metrics(prepared, held_out)}
+    rounded = {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
+    final = {"angles": angles, "zones": zones, "metrics": rounded}
+    return replace(model, settings=settings.model_copy(update=final))
+
+
+def _linear(prepared: Prepared, tuned: Tuned | None, *, hold_out: bool) -> LinearClassifier:
+    if tuned is None:
+        return prepared.train_linear(hold_out=hold_out)
+    blend = tuned.network.blend
+    needed = {r: table for r, table in prepared.examples.items() if r.name in blend.experts}
+    return blend.applied(replace(prepared, examples=needed).train_linear(hold_out=hold_out))
