@@ -8,13 +8,14 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from sentencex import segment
 
-from hemicycle.corpus.tokens import Flags, clean, split_tokens
+from hemicycle.corpus.tokens import Flags, Indices, clean, split_tokens
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import Doubles, LinearClassifier, share_at, sigmoid
 from hemicycle.models.linear.reading import Words
 from hemicycle.models.transformer.classifier import TransformerClassifier
-from hemicycle.models.transformer.presets import Blend
+from hemicycle.models.transformer.presets import Blend, SentenceRule
 from hemicycle.parties.system import PartySystem
 
 PUBLISHED_PREFIX = "german_politic_direction_"
@@ -65,15 +66,31 @@ def party_logits(
     wanted: Flags,
 ) -> Doubles:
     """Each party's logit, for the wanted texts."""
-    logits = linear.logits(words, wanted)
-    if network is not None:
-        share = share_at(network.blend.shares, words.lengths[wanted])
-        if len(asked := np.flatnonzero(share)):
-            chosen = texts.filter(wanted).gather(asked).fill_null("")
-            shown = without_names(chosen, linear) if network.blend.hides_names else chosen.to_list()
-            found = network.classifier.logits(shown, network.blend.max_tokens)
-            logits[asked] += share[asked, None] * found[:, network.columns]
+    if network is None:
+        return linear.logits(words, wanted)
+    lengths = _counted_lengths(texts, words, network.blend.sentences)
+    logits = linear.logits(words, wanted, lengths)
+    share = share_at(network.blend.shares, lengths[wanted])
+    if len(asked := np.flatnonzero(share)):
+        chosen = texts.filter(wanted).gather(asked).fill_null("")
+        shown = without_names(chosen, linear) if network.blend.hides_names else chosen.to_list()
+        found = network.classifier.logits(shown, network.blend.max_tokens)
+        logits[asked] += share[asked, None] * found[:, network.columns]
     return logits
+
+
+def _counted_lengths(texts: pl.Series, words: Words, rule: SentenceRule | None) -> Indices:
+    lengths = words.lengths.copy()
+    if rule:
+        short = np.flatnonzero(lengths <= rule.one_up_to)
+        for row, text in zip(short, clean(texts.gather(short)), strict=True):
+            # A line break alone ends no sentence: files wrap their lines anywhere.
+            sentences = segment("de", " ".join(text.split()))
+            if sum(any(map(str.isalpha, sentence)) for sentence in sentences) > 1:
+                lengths[row] = max(lengths[row], rule.several_count_as)
+            else:
+                lengths[row] = min(lengths[row], rule.one_counts_as)
+    return lengths
 
 
 def without_names(texts: pl.Series, linear: LinearClassifier) -> list[str]:

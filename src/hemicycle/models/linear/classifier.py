@@ -68,13 +68,16 @@ class LinearClassifier:
     def probabilities(self, words: Words, wanted: Flags | None = None) -> Doubles:
         return sigmoid(self.logits(words, wanted))
 
-    def logits(self, words: Words, wanted: Flags | None = None) -> Doubles:
-        """One row for each wanted text; by default, for all."""
+    def logits(
+        self, words: Words, wanted: Flags | None = None, lengths: Indices | None = None
+    ) -> Doubles:
+        """One row for each wanted text; by default, for all. `lengths` decide the shares."""
+        lengths = words.lengths if lengths is None else lengths
         wanted = np.ones(len(words.lengths), dtype=bool) if wanted is None else wanted
         windows, text_of = words.windows(self.window_words)
         totals = np.zeros((len(wanted), len(self.labels)))
         for expert in self.experts:
-            share = (expert.share(words.lengths) * wanted)[text_of]
+            share = (expert.share(lengths) * wanted)[text_of]
             if len(asked := np.flatnonzero(share)):
                 np.add.at(
                     totals, text_of[asked], share[asked, None] * expert.logits(windows, asked)

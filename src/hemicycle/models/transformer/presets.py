@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from hemicycle.errors import HemicycleError
@@ -23,9 +24,18 @@ class Schedule(Record):
     """0 goes through all epochs."""
     warm_up: float = Field(default=0, ge=0, le=1)
     weight_decay: float = 0.01
+    dropout: bool = True
     lora_rank: int = Field(default=0, ge=0)
     """0 trains all weights."""
     max_tokens: int = Field(default=512, ge=8)
+
+
+class SentenceRule(Record):
+    """One sentence is a statement even if it is long, and several are a passage even if short."""
+
+    one_counts_as: int
+    one_up_to: int
+    several_count_as: int
 
 
 class Blend(Record):
@@ -33,20 +43,31 @@ class Blend(Record):
 
     shares: Shares = ((0, 1.0),)
     experts: dict[str, Shares] = Field(default_factory=dict)
+    sentences: SentenceRule | None = None
+    centred: tuple[str, ...] = ()
+    """Experts that are to favour no party over an even mix of left and right statements."""
+    offsets: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """What training found must be added to their logits for that."""
     hides_names: bool = False
     max_tokens: int | None = None
 
     def applied(self, linear: LinearClassifier) -> LinearClassifier:
         """The experts that it names, with its shares."""
-        kept = (e for e in linear.experts if e.name in self.experts)
-        return replace(linear, experts=tuple(replace(e, shares=self.experts[e.name]) for e in kept))
+        experts = tuple(
+            replace(
+                expert,
+                shares=self.experts[expert.name],
+                bias=expert.bias + np.array(self.offsets.get(expert.name, 0), dtype=np.float32),
+            )
+            for expert in linear.experts
+            if expert.name in self.experts
+        )
+        return replace(linear, experts=experts)
 
 
 class Recipe(Record):
     schedule: Schedule
     examples: Literal["published", "statements"]
-    passages: int = 0
-    """How many applauded passages and pieces of programmes join the statements."""
     max_texts: int | None = Field(default=None, ge=1)
     catch_up: bool = False
     """After the held-out fifth has been scored, learn from it too."""

@@ -24,7 +24,7 @@ from hemicycle.sources.files import replacing
 SAVE_SECONDS = 120.0
 
 _SORTED_BATCHES = 30  # So many batches are drawn together and sorted by length, to spare padding.
-_HEADS = {"classifier", "score", "pooler"}
+_HEADS = {"classifier", "score"}  # Not BERT's pooler: at LoRA's learning rate it saturates.
 
 
 class _Learner(nn.Module):
@@ -104,7 +104,7 @@ class Tuner:
         done = self._restore(progress, optimiser)
         if done:
             report(f"Going on after step {done:,} of {last:,}")
-        self._learner.train()
+        self._learner.train(schedule.dropout)
         report(f"{last - done:,} steps of {schedule.batch_size} texts")
         saved, losses = time.monotonic(), []
         for step in range(done, last):

@@ -7,14 +7,17 @@ import numpy as np
 import polars as pl
 
 from hemicycle.models.linear.classifier import LinearClassifier
+from hemicycle.models.transformer.presets import Blend
 from hemicycle.spectrum.calibration import calibrate_model
 from hemicycle.spectrum.certainty import NEVER_SURE, fit_zones
 from hemicycle.spectrum.geometry import project
 from hemicycle.spectrum.model import Model, ModelSettings
 from hemicycle.spectrum.outlets import Outlets
 from hemicycle.spectrum.training import political
+from hemicycle.spectrum.training.examples import WRITTEN
 from hemicycle.spectrum.training.held_out import predict_held_out, split_metrics
 from hemicycle.spectrum.training.prepared import Prepared
+from hemicycle.spectrum.training.recipe import STATEMENT
 from hemicycle.spectrum.training.tuning import Tuned
 
 
@@ -30,6 +33,12 @@ def train_model(
         report("Training the filter")
         political_filter = political.train_filter(prepared.for_filter, prepared.rules)
     report("Training the party classifier")
+    used = (r for r in prepared.examples if not tuned or r.name in tuned.network.blend.experts)
+    trainer = replace(prepared, examples={recipe: prepared.examples[recipe] for recipe in used})
+    linear, network, blend = trainer.train_linear(), None, None
+    if tuned:
+        blend = _centred(tuned.network.blend, linear, prepared)
+        linear, network = blend.applied(linear), tuned.network
     settings = ModelSettings(
         format_version=1,
         trained_until=prepared.until,
@@ -41,10 +50,8 @@ def train_model(
         system=prepared.system,
         filter_fingerprints="" if labelled is None else political.fingerprints(labelled["text"]),
         has_filter=political_filter is not None,
-        blend=tuned.network.blend if tuned else None,
+        blend=blend,
     )
-    linear = _linear(prepared, tuned, hold_out=False)
-    network = tuned.network if tuned else None
     model = Model(settings, linear, political_filter, settings.default_angles, network)
 
     angles, metrics = settings.angles, {}
@@ -56,7 +63,8 @@ def train_model(
         metrics["outlets, leave-one-out MAE"] = calibration.error("left_out")
 
     report("Testing on a held-out fifth, to learn when a side is certain")
-    linear = _linear(prepared, tuned, hold_out=True)
+    linear = trainer.train_linear(hold_out=True)
+    linear = blend.applied(linear) if blend else linear
     held_out = predict_held_out(prepared, linear, tuned.without_held_out if tuned else None)
     approval = held_out.select(f"p_{key}" for key in model.angles)
     position = project(approval, list(model.angles.values()))
@@ -67,9 +75,12 @@ def train_model(
     return replace(model, settings=settings.model_copy(update=final))
 
 
-def _linear(prepared: Prepared, tuned: Tuned | None, *, hold_out: bool) -> LinearClassifier:
-    if tuned is None:
-        return prepared.train_linear(hold_out=hold_out)
-    blend = tuned.network.blend
-    needed = {r: table for r, table in prepared.examples.items() if r.name in blend.experts}
-    return blend.applied(replace(prepared, examples=needed).train_linear(hold_out=hold_out))
+def _centred(blend: Blend, linear: LinearClassifier, prepared: Prepared) -> Blend:
+    """Outside parliament, an expert that learned there misses the governing parties' tone."""
+    offsets = {}
+    for expert in linear.experts:
+        if expert.name in blend.centred:
+            words = linear.read(prepared.examples[STATEMENT].filter(source=WRITTEN)["text"])
+            means = expert.logits(words, np.arange(len(words.lengths))).mean(axis=0)
+            offsets[expert.name] = tuple((means.mean() - means).round(3).tolist())
+    return blend.model_copy(update={"offsets": offsets})

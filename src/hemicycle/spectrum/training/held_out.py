@@ -10,7 +10,7 @@ from hemicycle.spectrum.scoring import MIN_POLITICAL
 from hemicycle.spectrum.training import political
 from hemicycle.spectrum.training.prepared import LABELLED, PUBLISHED_SOURCES, Prepared
 
-_WORDS_A_SOURCE = 30_000  # For a transformer: about half a minute on a CPU.
+_WORDS_A_SOURCE = 20_000  # For a transformer: about half a minute on a CPU.
 _MIN_TEXTS_A_SOURCE = 30
 
 

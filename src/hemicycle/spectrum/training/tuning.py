@@ -18,7 +18,7 @@ from hemicycle.spectrum.model import NETWORK_FOLDER
 from hemicycle.spectrum.networks import PartyNetwork, without_names
 from hemicycle.spectrum.training.examples import WRITTEN
 from hemicycle.spectrum.training.prepared import LABELLED, PUBLISHED_SOURCES, Prepared
-from hemicycle.spectrum.training.recipe import ARTICLE, PASSAGE, STATEMENT
+from hemicycle.spectrum.training.recipe import PASSAGE, STATEMENT
 
 _CATCH_UP_RATE = 0.4  # Of the recipe's learning rate.
 
@@ -74,9 +74,8 @@ def tuning_examples(prepared: Prepared, recipe: Recipe) -> pl.DataFrame:
         table = pl.concat(tables, how="diagonal")
         table = table.filter(pl.col("source").is_in([*PUBLISHED_SOURCES, LABELLED]))
         table = table.with_columns(weight=1.0, stratum=pl.lit(""))
-    elif ARTICLE in prepared.examples:
-        passages = _sample(prepared.examples[PASSAGE], recipe.passages, prepared.seed)
-        table = pl.concat([prepared.examples[STATEMENT], passages], how="diagonal")
+    elif STATEMENT in prepared.examples:
+        table = prepared.examples[STATEMENT]
     else:
         raise HemicycleError("This recipe needs the German sources. With --labelled, try 'lora'.")
     table = _sample(table, recipe.max_texts or len(table), prepared.seed)
