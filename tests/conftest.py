@@ -1,6 +1,9 @@
 import io
+import socket
+import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,6 +12,7 @@ import polars as pl
 import pytest
 from hypothesis import settings
 
+from chat import chat_server
 from hemicycle.cli.main import main
 from hemicycle.sources import download
 from samples import write_toy_sources
@@ -23,6 +27,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the research data in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """Fetch a public model's files, or skip."""
+
+    def download(name):
+        from huggingface_hub import snapshot_download
+
+        needed = ["*.json", "*.model", "*.txt", "model.safetensors"]
+        try:
+            return snapshot_download(name, allow_patterns=needed, ignore_patterns="*/*")
+        except Exception as error:
+            pytest.skip(f"needs {name} from the Hugging Face hub: {type(error).__name__}")
+
+    return download
 
 
 @pytest.fixture(autouse=True)
@@ -94,3 +114,31 @@ def toy(tmp_path_factory):
         main()
     assert not stop.value.code
     return SimpleNamespace(folder=folder, options=options, model=folder / "model")
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    monkeypatch.setattr("hemicycle.models.llm.client.RETRY_SECONDS", (0, 0))
+    with chat_server() as state:
+        yield state
+
+
+@pytest.fixture(scope="session")
+def real_llm(downloaded, tmp_path_factory):
+    """A small instruction model behind `transformers serve`, on loopback."""
+    model = downloaded("HuggingFaceTB/SmolLM2-135M-Instruct")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    program = Path(sys.executable).with_name("transformers")
+    command = [program, "serve", model, "--host=127.0.0.1", f"--port={port}", "--dtype=float32"]
+    log = tmp_path_factory.mktemp("llm") / "log"
+    with log.open("w") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as process:
+        try:
+            deadline = time.monotonic() + 180
+            while "Uvicorn running" not in log.read_text():
+                assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            yield SimpleNamespace(url=f"http://127.0.0.1:{port}/v1", model=model)
+        finally:
+            process.kill()

@@ -1,17 +1,10 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    found = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-    return [code for name, code in found if name == language]
+from pages import PAGES, ROOT, blocks
 
 
 @pytest.fixture(autouse=True)

@@ -92,7 +92,9 @@ def train(
             political=political,
             system=system,
         )
-        prepared = prepare(data.without(rated), day, seed)
+        prepared = prepare(
+            data.without(rated), day, seed, tuning[1].blend.experts if tuning else ()
+        )
     else:
         raise HemicycleError(
             "Give --labelled, or all of --bundestag, --wahlomat, --manifestos and --political."

@@ -9,7 +9,7 @@ from scipy.special import expit
 from sentencex import segment
 
 from hemicycle.corpus.tokens import clean, split_tokens
-from hemicycle.models.linear.classifier import Doubles, share_at
+from hemicycle.models.linear.classifier import Doubles
 from hemicycle.models.linear.reading import NAME
 from hemicycle.spectrum.geometry import probability_slopes, project
 from hemicycle.spectrum.model import Model
@@ -45,7 +45,7 @@ def explain_text(text: str, model: Model) -> Explanation:
     cleaned = clean([text])
     words = model.parties.read(cleaned)
     sentences = pl.Series("sentence", _sentences(cleaned[0], model), dtype=pl.String)
-    if model.network and share_at(model.network.blend.shares, words.lengths)[0]:
+    if model.network and model.network.shares(cleaned, words)[0]:
         position, pulls = omission_pulls(text, sentences.to_list(), model)
         no_words = pl.DataFrame(
             schema={"word": pl.String, "against": pl.Boolean, "pull": pl.Float64}

@@ -82,6 +82,10 @@ def _open(folder: Path, runtime: Runtime, linear_parts: Path | None = None) -> M
         linear_parts or folder,
     )
     parties = load_classifier(linear_parts / "parties")
+    if linear_parts != folder:  # It holds only the experts that are its own.
+        parties = replace(
+            parties, experts=parties.experts + load_classifier(folder / "parties").experts
+        )
     if list(parties.labels) != settings.system.keys:
         raise HemicycleError(
             f"The classifier in {folder} knows {', '.join(parties.labels)}, "

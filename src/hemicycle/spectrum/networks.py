@@ -57,6 +57,9 @@ class PartyNetwork:
             )
         return cls(classifier, [keys.index(key) for key in system.keys], blend)
 
+    def shares(self, texts: pl.Series, words: Words) -> Doubles:
+        return share_at(self.blend.shares, _counted_lengths(texts, words, self.blend.sentences))
+
 
 def party_logits(
     linear: LinearClassifier,

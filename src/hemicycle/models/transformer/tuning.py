@@ -135,7 +135,9 @@ class Tuner:
         self._network.save_pretrained(folder)
         if self._schedule.lora_rank:
             path = folder / "adapter_model.safetensors"  # Half the size, and the same scores.
-            path.write_bytes(save({name: w.half() for name, w in load(path.read_bytes()).items()}))
+            halved = {name: weight.half() for name, weight in load(path.read_bytes()).items()}
+            path.unlink()  # Only its owner could read it.
+            path.write_bytes(save(halved))
             self._base.config.save_pretrained(folder)
             (folder / "README.md").unlink(missing_ok=True)  # An empty form.
         else:

@@ -1,4 +1,4 @@
-"""Labelled examples for the party classifier's three experts.
+"""Labelled examples for the party classifier's experts.
 
 Every table has `text`, `source`, `group` (texts that a split must keep together), `stratum`,
 `weight`, `side` (-1 or 1 where it is known, else 0) and one label for each party.
@@ -30,6 +30,7 @@ _MIN_REASON_CHARACTERS = 90  # Shorter ones mostly say that no reason was given.
 _SECTION_WORDS = 120
 _SECTIONS_A_CHAPTER = 20
 _PASSAGE_WORDS = 40
+_PART_WORDS = 100
 _CLEAR_LEAN = 0.7
 
 
@@ -56,6 +57,29 @@ def passage_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
         )
     )
     return _with_sides(pl.concat([passages, _prose(data, _PASSAGE_WORDS)], how="diagonal"), angles)
+
+
+def author_examples(data: TrainingData) -> pl.DataFrame:
+    """All of every speech, in parts, by who gave it."""
+    names = {party.name: party.key for party in data.system.parties}
+    parts = (
+        data.speeches.select(
+            text=windows(pl.col("text"), _PART_WORDS),
+            source=pl.lit("parts of speeches"),
+            author=pl.col("group").replace_strict(names, default=None),
+            group="debate",
+            stratum=pl.col("period").cast(pl.String),
+            weight=_period_weight(),
+        )
+        .explode("text")
+        .filter(pl.col("author").is_in(data.system.keys), pl.col("text").is_not_null())
+        .with_columns(
+            *((pl.col("author") == key).cast(pl.Float64).alias(key) for key in data.system.keys),
+            weight=pl.col("weight") * _evenly_by_author(),
+        )
+    )
+    # No side, to keep them out of the uncertain zones: their ends are scraps that nobody scores.
+    return parts.drop("author").with_columns(side=pl.lit(0, pl.Int8))
 
 
 def statement_examples(data: TrainingData, angles: Angles) -> pl.DataFrame:
@@ -144,9 +168,7 @@ def _applauded(rows: pl.DataFrame, source: str, system: PartySystem) -> pl.DataF
             author=pl.col("group").replace_strict(names, default=None),
             group="debate",
             stratum=pl.col("period").cast(pl.String),
-            weight=pl.col("period").replace_strict(
-                _PERIOD_WEIGHTS, default=1.0, return_dtype=pl.Float64
-            ),
+            weight=_period_weight(),
         )
         .hstack(applause_table(rows, system).cast(pl.Float64))
         .filter(pl.sum_horizontal(system.keys) > 0)
@@ -177,6 +199,10 @@ def _prose(data: TrainingData, words: int) -> pl.DataFrame:
             weight=_PROSE_WEIGHT * _evenly_by_author(),
         )
     )
+
+
+def _period_weight() -> pl.Expr:
+    return pl.col("period").replace_strict(_PERIOD_WEIGHTS, default=1.0, return_dtype=pl.Float64)
 
 
 def _evenly_by_author() -> pl.Expr:

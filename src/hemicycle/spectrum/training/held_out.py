@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from hemicycle.models.linear.classifier import LinearClassifier, share_at, sigmoid
+from hemicycle.models.linear.classifier import LinearClassifier, sigmoid
 from hemicycle.models.metrics import f1
 from hemicycle.spectrum.networks import PartyNetwork, party_logits
 from hemicycle.spectrum.scoring import MIN_POLITICAL
@@ -34,11 +34,13 @@ def _affordable(
 ) -> pl.DataFrame:
     """All that the transformer does not read, and a sample of the rest."""
     shuffled = held_out[np.random.default_rng(seed).permutation(len(held_out))]
-    lengths = linear.read(shuffled["text"]).lengths
+    words = linear.read(shuffled["text"])
     cost = pl.col("cost")
     within = cost.cum_sum().over("source") <= _WORDS_A_SOURCE
     among_first = pl.int_range(pl.len()).over("source") < _MIN_TEXTS_A_SOURCE
-    costed = shuffled.with_columns(cost=lengths * (share_at(network.blend.shares, lengths) > 0))
+    costed = shuffled.with_columns(
+        cost=words.lengths * (network.shares(shuffled["text"], words) > 0)
+    )
     return costed.filter((cost == 0) | within | among_first).drop("cost")
 
 

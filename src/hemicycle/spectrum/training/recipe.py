@@ -1,5 +1,6 @@
 """The recipe of the `fast` model: its experts, and what each learns from."""
 
+from collections.abc import Collection
 from datetime import date
 
 import polars as pl
@@ -42,6 +43,12 @@ ARTICLE = ExpertRecipe(
     penalty=0.4,
     bias_shift=0.65,  # Six parties may applaud a speech, but only one writes a programme.
 )
+AUTHOR = ExpertRecipe(
+    name="author",
+    shares=((0, 0.0),),  # It takes part only where a blend names it.
+    features=FeatureSettings(pairs=0.5, min_texts=5, max_pieces=70_000, max_pairs=120_000),
+    penalty=0.4,
+)
 
 _EXAMPLES = {
     STATEMENT: sets.statement_examples,
@@ -50,11 +57,15 @@ _EXAMPLES = {
 }
 
 
-def prepare(data: TrainingData, until: date | None, seed: int) -> Prepared:
+def prepare(
+    data: TrainingData, until: date | None, seed: int, blended: Collection[str] = ()
+) -> Prepared:
     data = data.until(until)
     angles = derive_angles(thesis_table(data.answers, data.system), data.system)
     examples = {recipe: build(data, angles) for recipe, build in _EXAMPLES.items()}
     texts = pl.concat(table.select("text", "source") for table in examples.values())
+    if AUTHOR.name in blended:
+        examples[AUTHOR] = sets.author_examples(data)
     return Prepared(
         system=data.system,
         angles={"wahlomat": angles},

@@ -1,0 +1,153 @@
+import threading
+from email.utils import formatdate
+from typing import Literal
+
+import pytest
+from pydantic import BaseModel
+
+from chat import completion, user_text
+from hemicycle import HemicycleError
+from hemicycle.models.llm.client import (
+    Client,
+    ReplyError,
+    Request,
+    Server,
+    TooLongError,
+    structured,
+)
+
+KEY = "sk-not-a-real-key"
+
+
+class Verdict(BaseModel):
+    side: Literal["left", "right"]
+
+
+@pytest.fixture
+def client(chat, tmp_path):
+    return Client(Server(chat.url, "small", KEY), tmp_path / "cache")
+
+
+def ask(client, *texts):
+    return list(client.ask_all([Request("Repeat.", text, str) for text in texts]))
+
+
+def in_turn(*replies):
+    queue = iter(replies)
+    return lambda _: next(queue)
+
+
+def test_requests_run_side_by_side_and_come_back_in_order(chat, client):
+    together = threading.Barrier(4, timeout=20)
+
+    def reply(body):
+        together.wait()
+        return completion(user_text(body))
+
+    chat.reply = reply
+    assert ask(client, *"abcdefgh") == list("abcdefgh")
+
+
+def test_a_request_is_sent_once(chat, client, tmp_path):
+    requests = [Request("Repeat.", text, str) for text in "aab"]
+    assert client.n_new(requests) == 2
+    assert ask(client, *"aab") == ask(client, *"aab") == list("aab")
+    assert (len(chat.bodies), client.n_new(requests)) == (2, 0)
+    assert Client(Server(chat.url, "large"), tmp_path / "cache").n_new(requests) == 2
+
+
+@pytest.mark.parametrize("status", [408, 409, 429, 500, 503])
+def test_passing_faults_are_retried(status, chat, client):
+    past = {"Retry-After": formatdate(0, usegmt=True)}
+    chat.reply = in_turn(
+        (status, "", {"retry-after-ms": "1"}), (status, "", past), completion("ok")
+    )
+    assert ask(client, "a") == ["ok"]
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "sent"),
+    [
+        (401, {}, 1),
+        (404, {}, 1),
+        (307, {"Location": "/v2"}, 1),
+        (429, {"Retry-After": "900"}, 1),
+        (500, {}, 3),
+    ],
+)
+def test_lasting_faults_stop_the_run_and_show_no_key(status, headers, sent, chat, client):
+    chat.reply = lambda _: (status, {"error": f"Bad key {KEY}"}, headers)
+    with pytest.raises(HemicycleError, match=str(status)) as raised:
+        ask(client, "a")
+    assert (KEY in str(raised.value), len(chat.bodies)) == (False, sent)
+
+
+def test_the_key_is_sent_and_never_kept(chat, client, tmp_path):
+    chat.reply = lambda _: completion(f"Your key is {KEY}")
+    assert ask(client, "a") == ["Your key is [key]"]
+    assert chat.keys == [f"Bearer {KEY}"]
+    (kept,) = tmp_path.rglob("*.json")
+    assert KEY not in kept.read_text() + repr(Server(chat.url, "small", KEY))
+
+
+def test_a_structured_reply_is_asked_for_until_it_is_valid(chat, client):
+    request = structured(Verdict, "Judge.", "text")
+    chat.reply = in_turn(
+        *map(completion, ["left", '{"side": "up"}', '```json\n{"side": "left"}```'])
+    )
+    assert list(client.ask_all([request])) == [Verdict(side="left")]
+    assert chat.bodies[0]["response_format"]["json_schema"]["schema"]["required"] == ["side"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion("{}"),
+        completion('{"side": "left"}', ending="length"),
+        completion(None),
+        (200, [], {}),
+        (200, {"choices": []}, {}),
+    ],
+)
+def test_an_unusable_reply_is_an_error_and_is_not_cached(reply, chat, client):
+    request, chat.reply = structured(Verdict, "Judge.", "text"), lambda _: reply
+    (found,) = client.ask_all([request])
+    assert isinstance(found, ReplyError)
+    assert client.n_new([request]) == 1
+
+
+def test_a_prompt_that_the_server_cuts_in_silence_is_an_error(chat, client):
+    def reply(body):
+        return completion("ok", prompt_tokens=min(2000, 2 * len(user_text(body).split())))
+
+    chat.reply = reply
+    fits, barely_over, far_over = (ask(client, "Wort " * n)[0] for n in (900, 1100, 5000))
+    assert (fits, type(barely_over), type(far_over)) == ("ok", TooLongError, TooLongError)
+
+
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_prompt_that_is_refused_as_too_long_spares_the_others(status, chat, client):
+    refusal = (status, {"error": {"type": "exceed_context_size_error"}}, {})
+    chat.reply = lambda body: refusal if user_text(body) == "long" else completion("ok")
+    long, short = ask(client, "long", "short")
+    assert (type(long), short) == (TooLongError, "ok")
+
+
+@pytest.mark.parametrize(
+    "url", ["", "127.0.0.1:1", f"http://me:{KEY}@127.0.0.1/", f"http://127.0.0.1/?k={KEY}"]
+)
+def test_an_address_may_hold_no_secret(url, tmp_path):
+    with pytest.raises(HemicycleError, match="address is like") as raised:
+        Client(Server(url, "small"), tmp_path)
+    assert KEY not in str(raised.value)
+
+
+def test_a_real_server_answers(real_llm, tmp_path):
+    client = Client(Server(real_llm.url, real_llm.model, concurrency=2), tmp_path)
+    question = "What is the capital of France?"
+    brief = Request("Answer in one short sentence.", question, str, max_tokens=60)
+    cut = Request("Answer at length.", question, str, max_tokens=2)
+    answer, failure = client.ask_all([brief, cut])
+    assert "Paris" in answer
+    assert "cut off" in str(failure)
+    assert client.n_new([brief, cut]) == 1
