@@ -54,9 +54,11 @@ def fit_expert(
         design.terms, expansion, targets, weight, stratum_of, recipe.penalty
     )
 
-    kept = np.bincount(stratum_of, weight)
+    # A stratum in which a label is never known says nothing about its intercept.
+    is_known = np.array([~np.isnan(targets[stratum_of == s]).all(axis=0) for s in range(len(strata))])
+    kept = np.bincount(stratum_of, weight)[:, None] * (is_known | ~is_known.any(axis=0))
     if recipe.bias_stratum in strata.tolist():
-        kept = (strata == recipe.bias_stratum).astype(float)
+        kept = (strata == recipe.bias_stratum)[:, None] * np.ones(len(labels))
     bias = (np.average(intercepts, axis=0, weights=kept) + recipe.bias_shift).astype(np.float32)
     # Rounded as on disk, so that a model scores the same before and after it is saved.
     stored = (weights * scale[:, None]).astype(np.float16).astype(np.float32)

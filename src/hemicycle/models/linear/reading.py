@@ -112,12 +112,10 @@ class Reader:
     def _describe(self, types: pl.Series) -> Bits:
         types = types.rechunk()
         rules, table = self._rules, self._roles.table(types)
-        table[:, STEM] = self._stems.number(
-            types.replace(rules.irregular)
-            .str.replace_many(list(rules.letters), list(rules.letters.values()))
-            .str.replace(r"^\d[\d.,]*$", "0")
-            .str.replace(rules.stem, "${1}")
-        )
+        plain = types.replace(rules.irregular)
+        plain = plain.str.replace_many(rules.letters) if rules.letters else plain
+        stems = plain.str.replace(r"^\d[\d.,]*$", "0").str.replace(rules.stem, "${1}")
+        table[:, STEM] = self._stems.number(stems)
         return table
 
 

@@ -25,6 +25,7 @@ _PERIOD_WEIGHTS = {20: 0.3}
 # Programmes and reasons are fewer than speeches, and free of coalition courtesy.
 _PROSE_WEIGHT = 2.0
 _WRITTEN_WEIGHT = 0.5
+_MAX_EVENING = 5.0  # A new party's few texts must not weigh as much as years of the others'.
 _THESIS_HALF_LIFE_YEARS = 5
 _MIN_REASON_CHARACTERS = 90  # Shorter ones mostly say that no reason was given.
 _SECTION_WORDS = 120
@@ -74,7 +75,7 @@ def author_examples(data: TrainingData) -> pl.DataFrame:
         .explode("text")
         .filter(pl.col("author").is_in(data.system.keys), pl.col("text").is_not_null())
         .with_columns(
-            *((pl.col("author") == key).cast(pl.Float64).alias(key) for key in data.system.keys),
+            *(_wrote(key).over("stratum") for key in data.system.keys),
             weight=pl.col("weight") * _evenly_by_author(),
         )
     )
@@ -194,11 +195,17 @@ def _prose(data: TrainingData, words: int) -> pl.DataFrame:
         .filter(pl.col("author").is_in(data.system.keys), pl.col("text").is_not_null())
         .unique(["text", "author"], keep="first", maintain_order=True)
         .with_columns(
-            *((pl.col("author") == key).cast(pl.Float64).alias(key) for key in data.system.keys),
+            *(_wrote(key).over("source") for key in data.system.keys),
             stratum="source",
             weight=_PROSE_WEIGHT * _evenly_by_author(),
         )
     )
+
+
+def _wrote(key: str) -> pl.Expr:
+    """Unknown for a party that wrote none of these texts: it may not have existed."""
+    is_author = pl.col("author") == key
+    return pl.when(is_author.any()).then(is_author.cast(pl.Float64)).alias(key)
 
 
 def _period_weight() -> pl.Expr:
@@ -206,7 +213,8 @@ def _period_weight() -> pl.Expr:
 
 
 def _evenly_by_author() -> pl.Expr:
-    return pl.len() / pl.col("author").n_unique() / pl.len().over("author")
+    even = pl.len() / pl.col("author").n_unique() / pl.len().over("author")
+    return even.clip(upper_bound=_MAX_EVENING)
 
 
 def same_wording() -> pl.Expr:
