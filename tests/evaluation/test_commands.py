@@ -3,6 +3,7 @@ import pytest
 
 import hemicycle
 from hemicycle.evaluation import published
+from hemicycle.models.transformer.presets import presets
 from samples import LEFT, RECIPE, RIGHT
 
 
@@ -78,4 +79,25 @@ def test_the_shipped_model_keeps_its_figures_on_the_test_sets(run, shared):
     assert found["tweets", "top party is the author's"][0] >= 0.35
     assert found["pairs", "in the right order"][0] >= 0.80
     assert found["statements", "status ok"][0] >= 0.25
+    assert found["statements", "on the right side, of those ok"][0] >= 0.85
+
+
+def test_accurate_tells_for_from_against(downloaded):
+    downloaded(presets().bases["multilingual-mpnet"])
+    left = ["Ein Tempolimit ist überfällig.", "Die Vermögensteuer muss zurückkommen."]
+    right = ["Ein Tempolimit wäre Unsinn.", "Die Vermögensteuer darf niemals zurückkommen."]
+    long = f"{LEFT} {RIGHT} " * 6
+    found = hemicycle.score([*left, *right, long], model="accurate")
+    assert found["position"][:4].sign().to_list() == [-1, -1, 1, 1]
+    assert found["afd"][4] == hemicycle.score(long)["afd"][0]
+    (names,) = published.on_party_names(hemicycle.load_model("accurate"))
+    assert names.value <= 0.05
+
+
+def test_accurate_keeps_its_figures_on_the_pairs(run, shared, downloaded):
+    downloaded(presets().bases["multilingual-mpnet"])
+    pairs = shared / "german" / "opposed_pairs.csv"
+    found = figures(run("evaluate", "--model=accurate", "--pairs", pairs))
+    assert found["pairs", "in the right order"][0] >= 0.90
+    assert found["statements", "status ok"][0] >= 0.60
     assert found["statements", "on the right side, of those ok"][0] >= 0.85
