@@ -16,7 +16,7 @@ def _beside_the_examples(tmp_path, monkeypatch):
 def test_the_readmes_commands_run(run):
     lines = "".join(blocks(PAGES[0], "sh")).splitlines()
     commands = [shlex.split(line)[1:] for line in lines if line.startswith("hemicycle")]
-    assert [run(*command).code for command in commands] == [0, 0, 0]
+    assert [run(*command).code for command in commands] == [0, 0, 0, 0]
 
 
 def test_the_readme_shows_what_the_demo_prints(run, monkeypatch):

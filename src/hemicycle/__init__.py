@@ -6,15 +6,31 @@ from typing import TYPE_CHECKING
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
-    from hemicycle.api import explain, load_model, read, score, summarise
+    from hemicycle.api.scaling import fit_scale, load_scale, place, scale
+    from hemicycle.api.scoring import explain, read, score, summarise
+    from hemicycle.spectrum.loading import load_model
 
-__all__ = ["HemicycleError", "explain", "load_model", "read", "score", "summarise"]
+__all__ = [
+    "HemicycleError",
+    "explain",
+    "fit_scale",
+    "load_model",
+    "load_scale",
+    "place",
+    "read",
+    "scale",
+    "score",
+    "summarise",
+]
+
+_SCALING = ("fit_scale", "load_scale", "place", "scale")
 
 
 def __getattr__(name: str) -> object:
     # On first use, so that `hemicycle --help` does not wait for the numerical libraries.
     if name in __all__:
-        return getattr(import_module("hemicycle.api"), name)
+        module = "scaling" if name in _SCALING else "scoring"
+        return getattr(import_module(f"hemicycle.api.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

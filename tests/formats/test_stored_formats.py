@@ -8,6 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import hemicycle
+from corpora import long_table, toy_matrix
 from hemicycle import HemicycleError
 
 HERE = Path(__file__).parent
@@ -45,3 +46,10 @@ def test_a_newer_or_damaged_model_says_so(tmp_path, name, old, new, message):
 def test_the_shipped_model_is_at_most_20_mb():
     folder = Path(hemicycle.__file__).parent / "spectrum" / "shipped" / "fast"
     assert 1e6 < sum(path.stat().st_size for path in folder.rglob("*")) <= 20e6
+
+
+def test_a_scale_of_version_1_places_as_it_did():
+    saved = hemicycle.load_scale(Path(__file__).with_name("scale-v1"))
+    placed = hemicycle.place(saved, long_table(toy_matrix()), counts=True)
+    assert placed["position"].to_list() == pytest.approx(saved.positions["position"], abs=1e-5)
+    assert placed["position"][0] == pytest.approx(-1.35726, abs=1e-4)

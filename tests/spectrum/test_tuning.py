@@ -9,6 +9,7 @@ import pytest
 
 import hemicycle
 from hemicycle.models.transformer import tuning
+from hemicycle.spectrum.training.data import read_written
 from networks import write_checkpoint
 from samples import CATCHWORDS, PARTIES, toy_text
 
@@ -24,6 +25,11 @@ def labelled(tmp_path):
         tmp_path / "t.csv"
     )
     return f"--labelled={tmp_path / 't.csv'}"
+
+
+def statement_texts():
+    pairs, reports = read_written("statements"), read_written("sentences").filter("political")
+    return [*pairs["left"], *pairs["right"], *reports["text"]]
 
 
 def base(tmp_path, architecture="xlm-roberta", **settings):
@@ -94,6 +100,12 @@ def test_a_blend_leaves_long_texts_to_the_linear_experts(run, toy, tmp_path):
         for m in (toy.model, tmp_path / "blend")
     )
     assert (linear[0] != blend[0], linear[1] == blend[1]) == (True, True)
+
+    saved = hemicycle.load_model(tmp_path / "blend").parties
+    passage = next(expert for expert in saved.experts if expert.name == "passage")
+    written = saved.read(statement_texts())
+    means = passage.logits(written, np.arange(len(written.lengths))).mean(axis=0)
+    assert np.ptp(means) < 0.01
 
     models = (f"--model={toy.model}", f"--model={tmp_path / 'blend'}")
     table = run("evaluate", *models, *toy.options).table.filter(test="outlets")

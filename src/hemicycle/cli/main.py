@@ -6,13 +6,16 @@ from typing import Annotated
 
 import typer
 
-from hemicycle.cli import calibrate, data, enrich, evaluate, score, train
+from hemicycle.cli import calibrate, data, enrich, evaluate, scale, score, train
 from hemicycle.cli.output import say
 from hemicycle.errors import HemicycleError
 from hemicycle.parallel.cores import keep_memory_low
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
+app.command()(scale.scale)
+app.command()(scale.place)
+app.command()(scale.methods)
 app.add_typer(data.app, name="data")
 app.command()(enrich.enrich)
 app.command()(train.train)
@@ -33,7 +36,7 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Measure where German political texts stand between left (-1) and right (+1)."""
+    """Measure where political texts stand between left and right."""
 
 
 def main() -> None:

@@ -47,6 +47,13 @@ class LanguageTest:
         return found
 
 
+def main_language(texts: pl.Series) -> str:
+    """That of most of a sample, which the texts' order does not change."""
+    filled = texts.drop_nulls()
+    sample = clean(filled.gather(filled.hash().arg_sort().head(200)))
+    return str(_identifier().classify(" ".join(_sample(text)[:300] for text in sample))[0])
+
+
 def check_language(language: str) -> None:
     if language != "de" and language not in (known := sorted(dict(_identifier().rank("a")))):
         raise HemicycleError(f"{language!r} is none of the languages {', '.join(known)}.")

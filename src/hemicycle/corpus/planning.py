@@ -87,6 +87,7 @@ class Plan:
             from hemicycle.sources.bundestag.speeches import speech_table
 
             speeches = speech_table(self._sittings.in_order(), germany())
+            self._sittings = None
             for part in self._cut(parts_of(speeches, "text")):
                 yield Entry(part, None, is_alone=False, progress=1)
 

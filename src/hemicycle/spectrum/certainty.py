@@ -38,12 +38,12 @@ def is_uncertain(
     return np.asarray((low <= positions) & (positions <= high))
 
 
-def fit_zones(held_out: pl.DataFrame) -> tuple[Zone, ...]:
+def fit_zones(held_out: pl.DataFrame, starts: tuple[int, ...] = BAND_STARTS) -> tuple[Zone, ...]:
     """`held_out` has each text's `position`, `words`, `source` and true `side`, -1 or 1."""
-    ends = (*BAND_STARTS[1:], np.inf)
+    ends = (*starts[1:], np.inf)
     return tuple(
         _fit_zone(start, held_out.filter(pl.col("words").is_between(start, end, closed="left")))
-        for start, end in zip(BAND_STARTS, ends, strict=True)
+        for start, end in zip(starts, ends, strict=True)
     )
 
 

@@ -82,10 +82,9 @@ def _open(folder: Path, runtime: Runtime, linear_parts: Path | None = None) -> M
         linear_parts or folder,
     )
     parties = load_classifier(linear_parts / "parties")
-    if linear_parts != folder:  # It holds only the experts that are its own.
-        parties = replace(
-            parties, experts=parties.experts + load_classifier(folder / "parties").experts
-        )
+    if settings.blend and linear_parts != folder:  # It holds only the experts that are its own.
+        own = load_classifier(folder / "parties").experts
+        parties = replace(parties, experts=settings.blend.applied(parties).experts + own)
     if list(parties.labels) != settings.system.keys:
         raise HemicycleError(
             f"The classifier in {folder} knows {', '.join(parties.labels)}, "
@@ -96,9 +95,7 @@ def _open(folder: Path, runtime: Runtime, linear_parts: Path | None = None) -> M
         return Model(settings, parties, political, settings.default_angles)
     classifier = _classifier(str(folder / NETWORK_FOLDER), runtime)
     network = PartyNetwork.matching(classifier, settings.system, settings.blend)
-    return Model(
-        settings, settings.blend.applied(parties), political, settings.default_angles, network
-    )
+    return Model(settings, parties, political, settings.default_angles, network)
 
 
 def _around_checkpoint(source: str, runtime: Runtime) -> Model:

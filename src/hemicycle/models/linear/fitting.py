@@ -55,7 +55,9 @@ def fit_expert(
     )
 
     # A stratum in which a label is never known says nothing about its intercept.
-    is_known = np.array([~np.isnan(targets[stratum_of == s]).all(axis=0) for s in range(len(strata))])
+    is_known = np.array(
+        [~np.isnan(targets[stratum_of == s]).all(axis=0) for s in range(len(strata))]
+    )
     kept = np.bincount(stratum_of, weight)[:, None] * (is_known | ~is_known.any(axis=0))
     if recipe.bias_stratum in strata.tolist():
         kept = (strata == recipe.bias_stratum)[:, None] * np.ones(len(labels))

@@ -39,13 +39,16 @@ def speech_table(
         "text": pl.String,
         **{f"{count}_{party.key}": pl.Int64 for count in counts for party in system.parties},
     }
-    rows = [
-        _describe(sitting, speech) | row
-        for sitting in sittings
-        for speech in sitting.speeches
-        for row in (_passage_rows(speech) if passages else [_speech_row(speech)])
-    ]
-    return pl.DataFrame(rows, schema=schema).with_columns(
+
+    def table(sitting: Sitting) -> pl.DataFrame:  # All rows at once would take a gigabyte.
+        rows = [
+            _describe(sitting, speech) | row
+            for speech in sitting.speeches
+            for row in (_passage_rows(speech) if passages else [_speech_row(speech)])
+        ]
+        return pl.DataFrame(rows, schema=schema)
+
+    return pl.concat([pl.DataFrame(schema=schema), *map(table, sittings)]).with_columns(
         pl.col(f"^({'|'.join(counts)})_.*$").fill_null(0)
     )
 

@@ -9,7 +9,7 @@ import polars as pl
 from hemicycle.models.linear.classifier import LinearClassifier
 from hemicycle.models.transformer.presets import Blend
 from hemicycle.spectrum.calibration import calibrate_model
-from hemicycle.spectrum.certainty import NEVER_SURE, fit_zones
+from hemicycle.spectrum.certainty import BAND_STARTS, NEVER_SURE, Zone, fit_zones
 from hemicycle.spectrum.geometry import project
 from hemicycle.spectrum.model import Model, ModelSettings
 from hemicycle.spectrum.outlets import Outlets
@@ -68,11 +68,23 @@ def train_model(
     held_out = predict_held_out(prepared, linear, tuned.without_held_out if tuned else None)
     approval = held_out.select(f"p_{key}" for key in model.angles)
     position = project(approval, list(model.angles.values()))
-    zones = fit_zones(held_out.with_columns(position=position).filter(pl.col("side") != 0))
+    zones = _zones(held_out.with_columns(position=position).filter(pl.col("side") != 0), blend)
     metrics |= {name: value for name, value, _ in split_metrics(prepared, held_out)}
     rounded = {name: round(value, 4) for name, value in metrics.items() if np.isfinite(value)}
     final = {"angles": angles, "zones": zones, "metrics": rounded}
     return replace(model, settings=settings.model_copy(update=final))
+
+
+def _zones(held_out: pl.DataFrame, blend: Blend | None) -> tuple[Zone, ...]:
+    """A blend that treats statements apart gives them a band of their own, fitted on statements.
+
+    So few words from a speech or a reason often take no side, whoever said them.
+    """
+    if not (blend and blend.sentences):
+        return fit_zones(held_out)
+    longer = blend.sentences.one_counts_as + 1
+    fitting = (pl.col("words") >= longer) | pl.col("source").is_in(["theses", WRITTEN])
+    return fit_zones(held_out.filter(fitting), tuple(sorted({longer, *BAND_STARTS})))
 
 
 def _centred(blend: Blend, linear: LinearClassifier, prepared: Prepared) -> Blend:

@@ -1,0 +1,1 @@
+"""The Python interface. pandas in gives pandas out; a list or polars gives polars."""

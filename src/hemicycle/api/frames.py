@@ -1,0 +1,59 @@
+"""Lists, pandas and polars frames, in and out."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import narwhals as nw
+import polars as pl
+
+from hemicycle.corpus.cells import series_of
+from hemicycle.errors import HemicycleError
+
+Frame = Any
+"""A pandas or polars frame. pandas is no dependency, so its type cannot be named."""
+
+
+def as_frame(texts: str | Iterable[str | None] | Frame) -> nw.DataFrame[Any]:
+    native = nw.from_native(texts, pass_through=True, allow_series=True)
+    if isinstance(native, nw.LazyFrame):
+        return native.collect()
+    if isinstance(native, nw.DataFrame):
+        return native
+    if isinstance(native, nw.Series):
+        return native.alias("text").to_frame()
+    if isinstance(texts, Path):
+        raise HemicycleError("This takes texts. Read the file first, with hemicycle.read(path).")
+    values = [texts] if isinstance(texts, str) else list(texts)
+    for index, value in enumerate(values):
+        if not isinstance(value, str | None):
+            raise HemicycleError(f"Item {index} is of type {type(value).__name__}, not a text.")
+    return nw.from_native(series_of("text", values).cast(pl.String).to_frame())
+
+
+def names_of(frame: nw.DataFrame[Any]) -> list[str]:
+    return [name for name in frame.columns if isinstance(name, str)]  # pandas allows others.
+
+
+def as_polars(frame: nw.DataFrame[Any], name: str) -> pl.Series:
+    """Through a list, as pandas' own conversion would need pyarrow."""
+    column = frame[name]
+    if frame.implementation.is_polars():
+        return pl.Series(column.to_native())
+    if column.dtype == nw.Datetime:
+        column = column.dt.replace_time_zone(None)
+    values = zip(column.to_list(), column.is_null().to_list(), strict=True)
+    return series_of(name, (None if missing else value for value, missing in values))
+
+
+def series_like(frame: nw.DataFrame[Any], series: pl.Series) -> nw.Series[Any]:
+    if frame.implementation.is_polars():
+        return nw.from_native(series, series_only=True)
+    return nw.new_series(series.name, series.to_numpy(), backend=frame.implementation)
+
+
+def frame_like(frame: nw.DataFrame[Any], table: pl.DataFrame) -> Frame:
+    if frame.implementation.is_polars():
+        return table
+    columns = {series.name: series_like(frame, series) for series in table}
+    return nw.from_dict(columns, backend=frame.implementation).to_native()

@@ -1,0 +1,213 @@
+"""`hemicycle scale`, `hemicycle place` and `hemicycle methods`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from hemicycle.cli import options
+from hemicycle.cli.inputs import open_input, report_files
+from hemicycle.cli.output import emit, progress, say
+from hemicycle.errors import HemicycleError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    import polars as pl
+
+    from hemicycle.corpus.documents import Columns
+    from hemicycle.scaling.result import Scale
+    from hemicycle.scaling.running import Corpus
+
+Inputs = Annotated[
+    list[Path], Argument(help="Tables, documents, folders or archives. '-' is standard input.")
+]
+IsCounts = Annotated[bool, Option("--counts", help="The input is a table of doc, term and count.")]
+Details = Annotated[
+    Path | None, Option("--documents", help="For --counts: each doc's actor, debate or period.")
+]
+By = Annotated[
+    list[str] | None, Option(help="Merge the rows that agree in this column. Repeat for more.")
+]
+Column = Annotated[
+    str | None, Option(help="Unless its name is obvious.", rich_help_panel="Columns")
+]
+
+_FIRST = [["id"], ["position", "low", "high"], ["status"], ["se"]]
+
+
+def scale(
+    method: Annotated[str, Argument(help="One of `hemicycle methods`.")],
+    inputs: Inputs,
+    counts: IsCounts = False,
+    left: Annotated[list[str] | None, Option(help="An id on the left. Repeat for more.")] = None,
+    right: Annotated[list[str] | None, Option(help="An id on the right.")] = None,
+    references: Annotated[
+        Path | None, Option(help="For Wordscores: a table of id and position.")
+    ] = None,
+    seeds: Annotated[
+        Path | None, Option(help="For LSS: a table of term and weight (-1 or 1).")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="A setting of the method or the preprocessing."),
+    ] = None,
+    by: By = None,
+    language: Annotated[
+        str | None, Option(help="Such as de or en. Default: the texts' own.")
+    ] = None,
+    output: options.Output = None,
+    words: Annotated[Path | None, Option(help="Write the words' weights to this table.")] = None,
+    save: Annotated[
+        Path | None, Option(help="Keep the scale in a new folder, for `place`.")
+    ] = None,
+    documents: Details = None,
+    seed: Annotated[
+        int, Option(help="Changes nothing for methods that draw no random numbers.")
+    ] = 0,
+    text_column: Column = None,
+    id_column: Column = None,
+    actor_column: Column = None,
+    debate_column: Column = None,
+    period_column: Column = None,
+    document_column: Annotated[
+        str | None,
+        Option(help="Where rows are sentences: the same as --by.", rich_help_panel="Columns"),
+    ] = None,
+) -> None:
+    """Scale documents or actors by their words, with Wordfish or another method."""
+    from hemicycle.corpus.documents import TERM, Columns
+    from hemicycle.corpus.reading import read_table
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.scaling import running
+    from hemicycle.scaling.contract import Anchors
+
+    chosen: dict[str, object] = {"language": language} if language else {}
+    chosen |= running.seeds_of(read_table(seeds, TERM)) if seeds else {}
+    estimator, preprocessing = running.configure(
+        method, chosen | _pairs(settings or []), is_counts=counts
+    )
+    known = running.references_of(read_table(references, running.POSITION)) if references else {}
+    if save and save.exists() and (not save.is_dir() or any(save.iterdir())):
+        raise HemicycleError(f"{save} already exists. Name a new folder for the scale.")
+    if words and output and words.resolve() == output.resolve():
+        raise HemicycleError("--words and -o name the same file.")
+    for path in (output, words):
+        check_output(path, filter(None, (references, seeds)))
+    groups = (*(by or ()), *filter(None, [document_column]))
+    columns = Columns(text_column, id_column, actor_column, debate_column, period_column, groups)
+    corpus, report = _read(inputs, columns, counts, documents, [output, words])
+    with progress("Scaling"):
+        fitted = running.fit_corpus(
+            estimator, preprocessing, corpus, Anchors(left or (), right or (), known)
+        )
+    if save:
+        fitted.save(save)
+    if words:
+        emit(fitted.words.sort("weight", "term"), words)
+    emit(fitted.positions, output, first=_FIRST, decimals=3)
+    _describe(fitted)
+    report()
+
+
+def place(
+    folder: Annotated[Path, Argument(help="From `hemicycle scale --save`.")],
+    inputs: Inputs,
+    counts: IsCounts = False,
+    by: By = None,
+    output: options.Output = None,
+    documents: Details = None,
+    text_column: Column = None,
+    id_column: Column = None,
+    period_column: Column = None,
+) -> None:
+    """Place new documents on a saved scale, which stays as it is."""
+    from hemicycle.corpus.documents import Columns
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.scaling.result import Scale
+    from hemicycle.scaling.running import place_corpus
+
+    saved = Scale.load(folder)
+    check_output(output, folder.iterdir())
+    columns = Columns(text_column, id_column, period=period_column, by=tuple(by or ()))
+    corpus, report = _read(inputs, columns, counts, documents, [output])
+    positions = place_corpus(saved, corpus)
+    emit(positions, output, first=_FIRST, decimals=3)
+    _count_statuses(positions)
+    report()
+
+
+def methods(output: options.Output = None) -> None:
+    """List the scaling methods, what they need, and their settings."""
+    import polars as pl
+
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.scaling.methods import METHODS
+
+    check_output(output, [])
+    rows = [(name, m.level, m.summary, " ".join(m().get_params())) for name, m in METHODS.items()]
+    table = pl.DataFrame(rows, ["method", "level", "needs", "settings"], orient="row")
+    emit(table, output)
+
+
+def _pairs(settings: list[str]) -> dict[str, str]:
+    for setting in settings:
+        if "=" not in setting:
+            raise HemicycleError(f"--set takes KEY=VALUE, not {setting!r}.")
+    pairs = (setting.split("=", 1) for setting in settings)
+    return {key.strip().replace("-", "_"): value.strip() for key, value in pairs}
+
+
+def _read(
+    inputs: list[Path],
+    columns: Columns,
+    is_counts: bool,
+    details: Path | None,
+    outputs: list[Path | None],
+) -> tuple[Corpus, Callable[[], None]]:
+    """And what to say about the files at the end."""
+    from hemicycle.corpus.documents import DOC, TERM
+    from hemicycle.corpus.parts import Wanted
+    from hemicycle.corpus.reading import read_all, read_table
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.scaling.running import Corpus
+
+    with open_input(
+        inputs, [], Wanted(TERM) if is_counts else Wanted(column=columns.text)
+    ) as given:
+        for output in outputs:
+            check_output(
+                output, [*(Path(file.path) for file in given.files), *filter(None, [details])]
+            )
+        with progress("Reading"):
+            table, reasons = read_all(given)
+    if is_counts:
+        for file, reason in reasons.items():
+            raise HemicycleError(f"{file}: {reason}")
+    failed = table["reason"].is_not_null() if reasons else None
+    further = read_table(details, DOC, columns.id) if details else None
+    corpus = Corpus(table, columns, is_counts, further, failed)
+    return corpus, lambda: report_files(given.passed_over, reasons)
+
+
+def _describe(fitted: Scale) -> None:
+    about = fitted.provenance
+    steps = about.preprocessing.model_dump(exclude_defaults=True)
+    say("Preprocessing: " + (", ".join(f"{k}={v}" for k, v in steps.items()) or "none") + ".")
+    trimmed = (
+        f" Trimming dropped {about.dropped['terms']:,}, with {about.dropped['tokens']:,} tokens."
+    )
+    say(f"{len(fitted.words):,} terms have a weight." + trimmed * bool(about.dropped["terms"]))
+    if about.converged and (iterations := about.diagnostics.get("iterations")):
+        say(f"The fit ended after {iterations:,.0f} iterations.")
+    _count_statuses(fitted.positions)
+    for note in about.notes:
+        say(note)
+
+
+def _count_statuses(positions: pl.DataFrame) -> None:
+    for status, count in positions["status"].value_counts().sort("status").iter_rows():
+        if status != "ok":
+            say(f"{count:,} of {len(positions):,} {status}.")

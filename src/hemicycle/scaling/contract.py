@@ -1,0 +1,234 @@
+"""What all methods have in common. One writes `_estimate` and `_place`, and gets the rest."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
+from importlib.metadata import version
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import polars as pl
+from pydantic import TypeAdapter, ValidationError
+
+from hemicycle.corpus.counts import Counts, Doubles
+from hemicycle.corpus.tokens import Indices
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.data import Data, main_component
+from hemicycle.scaling.result import Placed, Provenance, Scale, numbered, position_table, weights_of
+
+_FEW_DOCUMENTS = 0.02
+
+
+@dataclass(frozen=True)
+class Anchors:
+    """What the user knows of some ids."""
+
+    left: Sequence[str] = ()
+    right: Sequence[str] = ()
+    references: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    status: pl.Series
+    """For every id."""
+    rows: Indices
+    placed: Placed
+    words: pl.DataFrame
+    """`term`, `count`, `weight`, and whatever else the method has."""
+    converged: bool = True
+    diagnostics: dict[str, float] = field(default_factory=dict)
+    constants: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True)
+class Method(ABC):
+    """As in scikit-learn, the constructor only stores settings, and `fit` sets `scale_`."""
+
+    name: ClassVar[str]
+    level: ClassVar[Literal["document", "actor"]] = "document"
+    summary: ClassVar[str] = "counts"
+    """What it needs, in words."""
+    has_own_sign: ClassVar[bool] = False
+    takes_references: ClassVar[bool] = False
+    needs_sentences: ClassVar[bool] = False
+    text_defaults: ClassVar[dict[str, Any]] = {"numbers": False, "min_documents": 2}
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """Which of actor, debate and period it needs."""
+        return ()
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+
+    def set_params(self, **settings: object) -> Self:
+        """Text, as from a command line, becomes the setting's type."""
+        if unknown := set(settings) - set(self.get_params()):
+            raise HemicycleError(f"{self.name} has no setting {min(unknown)!r}.")
+        try:
+            checked = TypeAdapter(type(self)).validate_python(self.get_params() | settings)
+        except ValidationError as error:
+            raise invalid_setting(error) from error
+        vars(self).update(checked.get_params())
+        return self
+
+    def fit(self, data: Data, anchors: Anchors | None = None) -> Self:
+        self.set_params()
+        anchors, ids = anchors or Anchors(), self._ids(data)
+        self._check(anchors, ids)
+        estimate = self._estimate(data, anchors)
+        positions = position_table(ids, estimate.status, estimate.rows, estimate.placed)
+        signs, notes = self._signs(positions, estimate.words, anchors)
+        placed = replace(estimate.placed, positions=estimate.placed.positions * signs)
+        positions = position_table(ids, estimate.status, estimate.rows, placed)
+        tables = {"words": estimate.words, **estimate.tables}
+        tables = {"positions": positions} | {n: _turned(t, signs) for n, t in tables.items()}
+        if not estimate.converged:
+            notes += ("The fit did not converge. Trim more, or raise max_iterations.",)
+        left_out = estimate.status.filter(estimate.status != "ok").value_counts().sort("status")
+        provenance = Provenance.model_validate(
+            {
+                "format_version": 1,
+                "release": version("hemicycle"),
+                "method": self.name,
+                "settings": self.get_params(),
+                "preprocessing": data.preprocessing,
+                "is_text": data.is_text,
+                "converged": estimate.converged,
+                "diagnostics": estimate.diagnostics,
+                "dropped": data.dropped | dict(left_out.iter_rows()),
+                "notes": (*estimate.notes, *notes),
+                "signs": signs.tolist(),
+                "constants": estimate.constants,
+                "tables": list(tables),
+            }
+        )
+        self.scale_ = Scale(provenance, tables)
+        return self
+
+    def predict(self, data: Data) -> pl.DataFrame:
+        """Place new documents, from `prepare_new`, on the fitted scale."""
+        signs = np.array(self.scale_.provenance.signs)
+        words = _turned(self.scale_.words, signs)
+        known = data.counts.renamed(data.counts.terms, words["term"])
+        status = data.status
+        status.scatter(
+            np.flatnonzero((status == "ok").to_numpy() & (known.lengths == 0)), "unknown_words"
+        )
+        rows = np.flatnonzero(status == "ok")
+        counts = Counts(known.matrix[rows], known.terms)
+        placed = self._place(counts, data.documents[rows], words, self.scale_.provenance.constants)
+        placed = replace(placed, positions=placed.positions * signs)
+        return position_table(data.documents["id"], status, rows, placed)
+
+    @abstractmethod
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate: ...
+
+    @abstractmethod
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        """The counts are over the words' terms, and no row is empty."""
+
+    def _ids(self, data: Data) -> pl.Series:
+        return data.documents["actor" if self.level == "actor" else "id"].unique(
+            maintain_order=True
+        )
+
+    def _check(self, anchors: Anchors, ids: pl.Series) -> None:
+        if anchors.references and not self.takes_references:
+            raise HemicycleError(
+                f"{self.name} takes no references. Orient it with --left and --right."
+            )
+        if bool(anchors.left) != bool(anchors.right) or set(anchors.left) & set(anchors.right):
+            raise HemicycleError("Give both --left and --right, with different ids.")
+        known = ids.drop_nulls().to_list()
+        for name in sorted({*anchors.left, *anchors.right, *anchors.references} - set(known)):
+            examples = get_close_matches(name, known[:10_000], 5) or known[:5]
+            raise HemicycleError(
+                f"There is no {self.level} {name!r}. There are: {', '.join(examples)}."
+            )
+
+    def _signs(
+        self, positions: pl.DataFrame, words: pl.DataFrame, anchors: Anchors
+    ) -> tuple[Indices, tuple[str, ...]]:
+        """Where nothing else decides, the most telling word is on the right."""
+        telling = weights_of(words) * np.sqrt(words["count"].to_numpy())[:, None]
+        strength = (np.abs(telling) / np.abs(telling).max(initial=1e-300)).round(5)
+        signs = np.where(telling[strength.argmax(axis=0), range(telling.shape[1])] < 0, -1, 1)
+        if self.has_own_sign:
+            signs[:] = 1
+        if not anchors.left:
+            return signs, () if self.has_own_sign else (
+                "The direction is arbitrary: --left and --right set it.",
+            )
+        left, right = (_mean_position(positions, ids) for ids in (anchors.left, anchors.right))
+        if abs(right - left) < 1e-9:
+            raise HemicycleError(
+                "--left and --right have the same position, so they give no direction."
+            )
+        signs[0] = 1 if left < right else -1
+        if anchors.references and signs[0] < 0:
+            raise HemicycleError("The references put --left to the right of --right.")
+        is_turned = self.has_own_sign and signs[0] < 0
+        return signs, ("The scale was turned round, to put --left on the left.",) * int(is_turned)
+
+
+def invalid_setting(error: ValidationError) -> HemicycleError:
+    problem = error.errors()[0]
+    return HemicycleError(
+        f"{problem['loc'][0]}={problem['input']!r} is not valid. {problem['msg']}."
+    )
+
+
+def linked_documents(data: Data, dimensions: int) -> tuple[pl.Series, Indices, Counts]:
+    """For a method that finds its own axis: the status, and the rows that can share one."""
+    status, rows = data.status, data.usable_rows()
+    counts = data.counts.of_rows(rows)
+    if (
+        len(rows) > 1
+        and not (is_linked := main_component(counts.matrix, "documents", "word")).all()
+    ):
+        status.scatter(np.sort(rows[~is_linked]), "disconnected")
+        rows, counts = rows[is_linked], counts.of_rows(np.flatnonzero(is_linked))
+    if min(counts.matrix.shape) <= dimensions:
+        raise HemicycleError(
+            f"This needs at least {dimensions + 1} documents and terms. "
+            f"There are {len(rows)} documents with words, and {len(counts.terms)} terms."
+        )
+    return status, rows, counts
+
+
+def outlier_notes(ids: pl.Series, positions: Doubles) -> tuple[str, ...]:
+    """A few odd documents, such as oaths of office, can take the whole axis for themselves."""
+    squares = (positions - np.median(positions)) ** 2
+    most = np.argsort(-squares)[: max(1, int(_FEW_DOCUMENTS * len(ids)))]
+    if len(ids) < 8 or squares[most].sum() < 0.7 * squares.sum():
+        return ()
+    return (
+        f"The axis mostly sets a few documents apart ({', '.join(ids.gather(most[:3]))}). "
+        "Leave them out, or trim more.",
+    )
+
+
+def _mean_position(positions: pl.DataFrame, ids: Sequence[str]) -> float:
+    chosen = positions.filter(pl.col("id").is_in(list(ids)))
+    for name, status in chosen.filter(pl.col("status") != "ok").select("id", "status").iter_rows():
+        raise HemicycleError(f"{name!r} cannot orient the scale: its status is {status}.")
+    return float(chosen["position"].to_numpy().mean())
+
+
+def _turned(table: pl.DataFrame, signs: Indices) -> pl.DataFrame:
+    """Every column of weights, including those of a period."""
+    return table.with_columns(
+        pl.col(rf"^{numbered('weight', dimension)}( .*)?$") * int(sign)
+        for dimension, sign in enumerate(signs)
+    )

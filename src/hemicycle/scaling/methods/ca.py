@@ -1,0 +1,105 @@
+"""Correspondence analysis: the leading axes of the standardised residuals (Lowe 2016)."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from hemicycle.corpus.counts import Counts, Doubles, Sparse, row_sums
+from hemicycle.corpus.tokens import Flags
+from hemicycle.scaling import resampling
+from hemicycle.scaling.axes import correspondence_axes, require_axes
+from hemicycle.scaling.contract import Anchors, Estimate, Method, linked_documents, outlier_notes
+from hemicycle.scaling.data import Data
+from hemicycle.scaling.result import Placed, numbered, weight_columns, weights_of
+
+
+@dataclass(kw_only=True)
+class CorrespondenceAnalysis(Method):
+    name: ClassVar[str] = "ca"
+
+    dimensions: Annotated[int, Field(ge=1, le=50)] = 1
+    axis: Annotated[int, Field(ge=1, le=50)] = 1
+    """The first that is given."""
+    smooth: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        wanted, given = self.axis - 1 + self.dimensions, slice(self.axis - 1, None)
+        status, rows, counts = linked_documents(data, wanted)
+        values, positions, weights = correspondence_axes(counts.matrix, wanted, self.smooth)
+        require_axes(len(values), wanted)
+        masses = counts.frequencies + self.smooth * len(rows)
+        known = {"count": counts.frequencies.astype(int), **weight_columns(weights[:, given])}
+        words = pl.DataFrame({"term": counts.terms, **known, "mass": masses / masses.sum()})
+        constants = {
+            numbered("singular value", at): value for at, value in enumerate(values[given])
+        }
+        placed = self._place(counts, data.documents, words, constants)
+
+        def refit(kept: Flags) -> Doubles:
+            matrix = counts.matrix[:, kept]
+            is_filled, again = row_sums(matrix) > 0, np.zeros_like(positions)
+            axes = correspondence_axes(matrix[is_filled], wanted, self.smooth)[1]
+            again[is_filled, : axes.shape[1]] = axes
+            return again[:, given]
+
+        if len(rows) <= resampling.MAX_DOCUMENTS:
+            simple = Placed(
+                placed.positions, self._multinomial_errors(counts, words, values[given])
+            )
+            placed = resampling.jackknife(counts.frequencies, refit, simple)
+        notes = outlier_notes(data.documents["id"].gather(rows), placed.positions[:, 0])
+        return Estimate(status, rows, placed, words, True, constants, constants, notes)
+
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        """As supplementary rows: the mean of the words' coordinates, over the singular value."""
+        weights, values = weights_of(words), np.array(list(constants.values()))
+        lengths = counts.lengths[:, None] + self.smooth * len(words)
+        means = (counts.matrix @ weights + self.smooth * weights.sum(axis=0)) / lengths
+        masses = words["mass"].to_numpy()
+        spreads = [
+            _residual_spread(counts.matrix, masses, *axis)
+            for axis in zip(weights.T, means.T, strict=True)
+        ]
+        errors = np.column_stack(spreads) / lengths / values
+        return Placed(
+            means / values, np.maximum(errors, self._multinomial_errors(counts, words, values))
+        )
+
+    def _multinomial_errors(self, counts: Counts, words: pl.DataFrame, values: Doubles) -> Doubles:
+        """Coordinates have variance one, of which the axis explains its squared singular value."""
+        lengths = counts.lengths[:, None]
+        return np.asarray(
+            np.sqrt(lengths * (1 - values**2).clip(min=0))
+            / (lengths + self.smooth * len(words))
+            / values
+        )
+
+
+def _residual_spread(matrix: Sparse, masses: Doubles, weights: Doubles, means: Doubles) -> Doubles:
+    """The root of the sum over all words of (count - expected)² (weight - mean)², by its powers.
+
+    The axis expects length . mass . (1 + mean . weight).
+    """
+    lengths, powers = row_sums(matrix), weights[:, None] ** np.arange(5)
+    centred = np.column_stack([means**2, -2 * means, np.ones_like(means)])
+
+    def summed(sums: Doubles, shift: int = 0) -> Doubles:
+        return np.asarray((centred * sums[..., shift : shift + 3]).sum(axis=1))
+
+    mixed, expected = np.asarray(matrix @ (masses[:, None] * powers[:, :4])), masses**2 @ powers
+    total = (
+        summed(np.asarray(matrix.power(2) @ powers[:, :3]))
+        - 2 * lengths * (summed(mixed) + means * summed(mixed, 1))
+        + lengths**2
+        * (summed(expected) + 2 * means * summed(expected, 1) + means**2 * summed(expected, 2))
+    )
+    return np.asarray(np.sqrt(total.clip(min=0)))

@@ -1,0 +1,167 @@
+"""Latent Semantic Scaling: Watanabe (2021). Words near the seeds take their side."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from hemicycle.corpus.counts import Counts, Doubles, Sparse
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.averaging import mean_weights, rescaled
+from hemicycle.scaling.axes import leading_eigenvectors
+from hemicycle.scaling.contract import Anchors, Estimate, Method
+from hemicycle.scaling.data import Data, content_keys
+from hemicycle.scaling.fightin_words import fightin_words
+from hemicycle.scaling.result import Placed
+
+
+@dataclass(kw_only=True)
+class LatentSemanticScaling(Method):
+    name: ClassVar[str] = "lss"
+    summary: ClassVar[str] = "sentences; seed words, or --left and --right"
+    has_own_sign: ClassVar[bool] = True
+    needs_sentences: ClassVar[bool] = True
+    text_defaults: ClassVar[dict[str, Any]] = {"numbers": False, "stop_words": None, "min_count": 5}
+
+    left_seeds: tuple[str, ...] = ()
+    right_seeds: tuple[str, ...] = ()
+    n_seeds: Annotated[int, Field(ge=1)] = 30
+    """For each pole, if they are found by Fightin' Words."""
+    k: Annotated[int, Field(ge=1, le=2000)] = 300
+    weighting: Literal["count", "binary", "log"] = "count"
+    min_n: Annotated[int, Field(ge=0)] = 0
+    standardise: bool = True
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        assert data.sentences is not None
+        seeds, notes = self._seeds(data, anchors)
+        vectors = self._word_vectors(data.sentences)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        vectors = vectors * (lengths > 1e-8) / lengths.clip(min=1e-8)
+        places = data.counts.terms.search_sorted(seeds["term"]).to_numpy()
+        weights = vectors @ (seeds["share"].to_numpy() @ vectors[places])
+        # A word that no chain of sentences links to a seed has no side, and is not neutral.
+        is_linked = np.abs(weights) > 1e-11
+        counts, weights = data.counts.of_terms(is_linked), weights[is_linked]
+        if seeds.filter(is_linked[places])["share"].sign().n_unique() < 2:
+            raise HemicycleError(
+                "A pole's seeds are the other's, or never occur beside other words."
+            )
+        words = pl.DataFrame(
+            {"term": counts.terms, "count": counts.frequencies.astype(int), "weight": weights}
+        )
+
+        status = data.status
+        status.scatter(
+            np.flatnonzero((status == "ok").to_numpy() & (counts.lengths == 0)), "unknown_words"
+        )
+        rows = np.flatnonzero(status == "ok")
+        raw = mean_weights(counts.matrix[rows], weights, self.min_n)
+        constants = {"slope": 1.0, "intercept": 0.0}
+        if self.standardise:
+            if len(rows) < 2 or (spread := raw.positions.std(ddof=1)) < 1e-12:
+                raise HemicycleError(
+                    "The scores do not differ, so they have no z-score. Use standardise=false."
+                )
+            constants = {"slope": 1 / spread, "intercept": -raw.positions.mean() / spread}
+        if vectors.shape[1] < self.k:
+            notes += (f"The corpus is too small for k={self.k}, so it has {vectors.shape[1]}.",)
+        diagnostics = {
+            "k": vectors.shape[1],
+            "sentences": data.sentences.shape[0],
+            "seed words": len(seeds),
+        }
+        placed = rescaled(raw, **constants)
+        return Estimate(
+            status, rows, placed, words, True, diagnostics, constants, notes, {"seeds": seeds}
+        )
+
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        return rescaled(
+            mean_weights(counts.matrix, words["weight"].to_numpy(), self.min_n), **constants
+        )
+
+    def _word_vectors(self, sentences: Sparse) -> Doubles:
+        """The right singular vectors. With one for each word, none would be near another."""
+        matrix = sentences[np.argsort(content_keys(sentences), kind="stable")]
+        if self.weighting != "count":
+            matrix.data = (
+                np.sign(matrix.data) if self.weighting == "binary" else np.log1p(matrix.data)
+            )
+        count = max(1, min(self.k, matrix.shape[0], matrix.shape[1] // 2))
+        squares, vectors = leading_eigenvectors(
+            lambda v: np.asarray(matrix.T @ (matrix @ v)),
+            matrix.shape[1],
+            count,
+            lambda: (matrix.T @ matrix).toarray(),
+        )
+        return vectors[:, squares > 1e-11 * squares[0]]
+
+    def _seeds(self, data: Data, anchors: Anchors) -> tuple[pl.DataFrame, tuple[str, ...]]:
+        """Each matched `term` with its `share`. A pattern's share is split among its matches."""
+        if not (self.left_seeds or self.right_seeds):
+            return self._found_seeds(data, anchors)
+        rows, missing = [], []
+        for side, sign, patterns in (("left", -1, self.left_seeds), ("right", 1, self.right_seeds)):
+            matches = {pattern: _matches(pattern, data) for pattern in patterns}
+            if not any(matches.values()):
+                raise HemicycleError(
+                    f"No {side} seed word is among the terms: {', '.join(patterns) or 'none'}."
+                )
+            missing += [pattern for pattern, terms in matches.items() if not terms]
+            rows += [
+                (term, sign / len(matches) / len(terms))
+                for terms in matches.values()
+                for term in terms
+            ]
+        notes = (f"Seed words that are not among the terms: {', '.join(missing)}.",) * bool(missing)
+        return pl.DataFrame(rows, ["term", "share"], orient="row"), notes
+
+    def _found_seeds(self, data: Data, anchors: Anchors) -> tuple[pl.DataFrame, tuple[str, ...]]:
+        if not anchors.left:
+            raise HemicycleError(
+                "LSS needs seed words (--seeds), or --left and --right to find them by."
+            )
+        counts = data.counts
+        masks = (
+            data.documents["id"].is_in(list(ids)).fill_null(False)
+            for ids in (anchors.left, anchors.right)
+        )
+        left, right = (mask.to_numpy() @ counts.matrix for mask in masks)
+        if not (left.any() and right.any()) or len(counts.terms) < 2:
+            raise HemicycleError("--left or --right has too few words left to find seeds in.")
+        scores = fightin_words(right, left, counts.frequencies)
+        poles = []
+        for sign in (-1, 1):
+            best = np.argsort(-sign * scores, kind="stable")[: self.n_seeds]
+            if not len(best := best[sign * scores[best] > 1e-9]):
+                raise HemicycleError(
+                    "--left and --right use the same words, so they give no seeds."
+                )
+            poles.append(
+                pl.DataFrame({"term": counts.terms.gather(best), "share": sign / len(best)})
+            )
+        return pl.concat(poles), (
+            "The seeds come from --left and --right, so those two prove nothing.",
+        )
+
+
+def _matches(pattern: str, data: Data) -> list[str]:
+    """`*` stands for any letters. A phrase matches its n-gram."""
+    words = unicodedata.normalize("NFC", pattern).split()
+    if "*" not in pattern:
+        words = data.preprocessing.stems_of(
+            pl.Series([w.lower() if data.is_text else w for w in words], dtype=pl.String)
+        ).to_list()
+    expression = re.compile(".*".join(map(re.escape, "_".join(words).split("*"))), re.IGNORECASE)
+    return list(filter(expression.fullmatch, data.counts.terms))

@@ -1,0 +1,168 @@
+"""The Poisson reduced rank model: Jentsch, Lee and Mammen (2021), and over time (2020)."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from hemicycle.corpus.counts import Counts, Doubles
+from hemicycle.corpus.dates import as_dates
+from hemicycle.corpus.tokens import Flags, Indices
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling import resampling
+from hemicycle.scaling.contract import Anchors, Estimate, Method, linked_documents, outlier_notes
+from hemicycle.scaling.data import Data
+from hemicycle.scaling.poisson import estimates, fitting, placing
+from hemicycle.scaling.poisson.drifting import Drift, fit_drift
+from hemicycle.scaling.poisson.replication import MAX_CELLS
+from hemicycle.scaling.result import Placed
+
+Penalty = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+_CHANGE_PENALTIES = (100.0, 20.0, 4.0)
+
+
+@dataclass(kw_only=True)
+class PoissonReducedRank(Method):
+    name: ClassVar[str] = "poisson-rr"
+    summary: ClassVar[str] = "counts; with over_time=true, period"
+
+    dimensions: Annotated[int, Field(ge=1, le=10)] = 1
+    prior_sd: Annotated[float, Field(ge=0.001, le=1000)] = 10.0
+    max_iterations: Annotated[int, Field(ge=1)] = 2000
+    over_time: bool = False
+    size_penalty: Penalty = 1.0
+    """Not chosen by BIC, which prefers an axis that a few words carry."""
+    change_penalty: Penalty | None = None
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        return ("period",) if self.over_time else ()
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        if self.over_time and self.dimensions > 1:
+            raise HemicycleError("over_time=true has one dimension.")
+        if not self.over_time and self.change_penalty is not None:
+            raise HemicycleError("change_penalty is for over_time=true.")
+        status, rows, counts = linked_documents(data, self.dimensions)
+        periods = _periods(data.documents[rows], counts) if self.over_time else None
+        solution = fitting.fit(counts.matrix, self.dimensions, self.prior_sd, self.max_iterations)
+        solution = fitting.rotated(solution, solution.beta - solution.beta.mean(axis=0))
+        if periods:
+            estimate = self._drifting(status, rows, counts, solution, *periods)
+        else:
+            estimate = Estimate(
+                status,
+                rows,
+                estimates.with_errors(counts, solution, self.prior_sd, "auto"),
+                estimates.word_table(counts, solution),
+                solution.converged,
+                estimates.diagnostics_of(solution),
+                estimates.constants_of(counts, self.prior_sd),
+            )
+        unit = (len(rows) - 1) ** -0.5  # The model's positions are a vector of length one.
+        return replace(
+            estimate,
+            placed=_times(estimate.placed, unit),
+            words=estimate.words.with_columns(pl.col("^weight.*$") / unit),
+            constants=estimate.constants | {"unit": unit},
+            notes=outlier_notes(data.documents["id"].gather(rows), estimate.placed.positions[:, 0]),
+        )
+
+    def _drifting(
+        self,
+        status: pl.Series,
+        rows: Indices,
+        counts: Counts,
+        static: fitting.Solution,
+        names: list[str],
+        period_of: Indices,
+    ) -> Estimate:
+        dense, limit = counts.matrix.toarray(), self.max_iterations
+        start = Drift(static.psi, np.tile(static.beta.T, (len(names), 1)), static.theta[:, 0])
+        changes = _CHANGE_PENALTIES if self.change_penalty is None else [self.change_penalty]
+        choices = [(self.size_penalty, change) for change in changes]
+        rough = {
+            pair: fit_drift(dense, period_of, start, pair, 1e-3, min(limit, 60)) for pair in choices
+        }
+        penalties = min(rough, key=lambda pair: rough[pair].bic(dense.size))
+        best = fit_drift(dense, period_of, rough[penalties], penalties, 1e-5, limit)
+        if not np.abs(best.weights).max() > 1e-6:
+            raise HemicycleError("The penalty leaves no word a weight. Lower size_penalty.")
+
+        def refit(kept: Flags) -> Doubles:
+            return fit_drift(
+                dense[:, kept], period_of, best.of_words(kept), penalties, 5e-4, 30
+            ).theta[:, None]
+
+        simple = placing.poisson_errors(
+            counts.matrix, best.psi, best.weights.mean(axis=0)[:, None], best.theta[:, None]
+        )
+        overall = replace(static, psi=best.psi, beta=best.weights.mean(axis=0)[:, None])
+        by_period = {
+            f"weight {name}": weights for name, weights in zip(names, best.weights, strict=True)
+        }
+        diagnostics = {
+            "iterations": best.iterations,
+            "size_penalty": penalties[0],
+            "change_penalty": penalties[1],
+        }
+        return Estimate(
+            status,
+            rows,
+            resampling.jackknife(counts.frequencies, refit, simple),
+            estimates.word_table(counts, overall).with_columns(**by_period),
+            best.converged,
+            diagnostics,
+            {"pull": 0.0, "shortest": counts.lengths.min()},
+        )
+
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        words = words.with_columns(pl.col("^weight.*$") * constants["unit"])
+        if not self.over_time:
+            return _times(estimates.place_new(counts, words, constants, "auto"), constants["unit"])
+        found = np.zeros((3, len(documents), 1))
+        for period in documents["period"].unique():
+            if f"weight {period}" not in words.columns:
+                raise HemicycleError(f"The scale has no word weights for the period {period!r}.")
+            rows = np.flatnonzero(documents["period"] == period)
+            own = words.with_columns(weight=words[f"weight {period}"])
+            placed = estimates.place_new(
+                Counts(counts.matrix[rows], counts.terms), own, constants, "auto"
+            )
+            found[:, rows] = np.array([placed.positions, placed.errors, placed.freedom])
+        return _times(Placed(*found), constants["unit"])
+
+
+def _times(placed: Placed, unit: float) -> Placed:
+    return Placed(placed.positions * unit, placed.errors * unit, placed.freedom)
+
+
+def _periods(documents: pl.DataFrame, counts: Counts) -> tuple[list[str], Indices]:
+    """In order of time, and each document's place among them."""
+    if counts.matrix.shape[0] * counts.matrix.shape[1] > MAX_CELLS:
+        raise HemicycleError(
+            f"over_time=true takes up to {MAX_CELLS:,} cells. Use --by actor --by period."
+        )
+    periods = documents["period"]
+    if periods.has_nulls():
+        raise HemicycleError(f"{documents['id'].filter(periods.is_null())[0]!r} has no period.")
+    names = periods.unique()
+    if names.str.contains(r"^\d+[./-]\d+[./-]\d+").all():
+        order = as_dates(names)
+    else:  # "9" comes before "10".
+        order = names.str.replace_all(r"\d+", "000000000${0}").str.replace_all(
+            r"0*(\d{10})", "${1}"
+        )
+    ordered = names.gather(order.arg_sort())
+    return ordered.to_list(), periods.cast(pl.Enum(ordered)).to_physical().to_numpy().astype(
+        np.intp
+    )

@@ -1,0 +1,74 @@
+"""Wordfish: Slapin and Proksch (2008). With several dimensions it is Wordkrill (Riesch 2025)."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import polars as pl
+from pydantic import Field
+
+from hemicycle.corpus.counts import Counts
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.contract import Anchors, Estimate, Method, linked_documents, outlier_notes
+from hemicycle.scaling.data import Data
+from hemicycle.scaling.poisson import estimates, fitting
+from hemicycle.scaling.poisson.estimates import Intervals
+from hemicycle.scaling.poisson.replication import Dispersion, replicate
+from hemicycle.scaling.result import Placed
+
+
+@dataclass(kw_only=True)
+class Wordfish(Method):
+    name: ClassVar[str] = "wordfish"
+
+    dimensions: Annotated[int, Field(ge=1, le=10)] = 1
+    prior_sd: Annotated[float, Field(ge=0.001, le=1000)] = 3.0
+    intervals: Intervals = "auto"
+    max_iterations: Annotated[int, Field(ge=1)] = 1000
+    solver: Literal["converged", "quanteda"] = "converged"
+    dispersion: Dispersion = "poisson"
+    dispersion_floor: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        replicates = self.solver == "quanteda"
+        if replicates and (self.dimensions > 1 or self.intervals not in ("auto", "poisson")):
+            raise HemicycleError(
+                "solver=quanteda has one dimension, and the package's own intervals."
+            )
+        if not replicates and (self.dispersion != "poisson" or self.dispersion_floor):
+            raise HemicycleError(
+                "dispersion is for solver=quanteda. The default intervals allow for any."
+            )
+        status, rows, counts = linked_documents(data, self.dimensions)
+        constants = estimates.constants_of(counts, self.prior_sd)
+        if replicates:
+            solution, errors, phi = replicate(
+                counts.matrix, self.prior_sd, 1e-6, self.dispersion, self.dispersion_floor
+            )
+            placed = Placed(solution.theta, errors)
+            words = estimates.word_table(counts, solution).with_columns(dispersion=phi)
+            constants["pull"] = 1 / (solution.beta**2).sum()  # Its prior is on the positions.
+        else:
+            solution = fitting.fit(
+                counts.matrix, self.dimensions, self.prior_sd, self.max_iterations
+            )
+            solution = fitting.rotated(solution, solution.beta)
+            placed = estimates.with_errors(counts, solution, self.prior_sd, self.intervals)
+            words = estimates.word_table(counts, solution)
+        notes = outlier_notes(data.documents["id"].gather(rows), solution.theta[:, 0])
+        if replicates:
+            notes += (
+                "Like quanteda, this stops short of the maximum, and its intervals are too narrow.",
+            )
+        diagnostics = estimates.diagnostics_of(solution)
+        return Estimate(
+            status, rows, placed, words, solution.converged, diagnostics, constants, notes
+        )
+
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        return estimates.place_new(counts, words, constants, self.intervals)

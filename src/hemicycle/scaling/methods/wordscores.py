@@ -1,0 +1,106 @@
+"""Wordscores: Laver, Benoit and Garry (2003), with the rescaling of Martin and Vanberg (2008)."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from hemicycle.corpus.counts import Counts, Doubles, Sparse
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.averaging import mean_weights, rescaled
+from hemicycle.scaling.contract import Anchors, Estimate, Method
+from hemicycle.scaling.data import Data
+from hemicycle.scaling.result import Placed
+
+_MIN_SPREAD = 1e-9
+
+
+@dataclass(kw_only=True)
+class Wordscores(Method):
+    name: ClassVar[str] = "wordscores"
+    summary: ClassVar[str] = "counts; --references, or --left and --right"
+    has_own_sign: ClassVar[bool] = True
+    takes_references: ClassVar[bool] = True
+    text_defaults: ClassVar[dict[str, Any]] = {"numbers": False}
+
+    smooth: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
+    scale: Literal["linear", "logit"] = "linear"
+    rescale: Literal["none", "lbg", "mv"] = "none"
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        poles = dict.fromkeys(anchors.left, -1.0) | dict.fromkeys(anchors.right, 1.0)
+        given = dict(sorted((anchors.references or poles).items()))
+        if len(set(given.values())) < 2:
+            raise HemicycleError(
+                "Wordscores needs two known positions: --references, or --left and --right."
+            )
+        status, scores = data.status, np.array(list(given.values()))
+        row_of = {name: row for row, name in enumerate(data.documents["id"])}
+        for name in given:
+            if status[row_of[name]] != "ok":
+                raise HemicycleError(
+                    f"The reference {name!r} has the status {status[row_of[name]]}."
+                )
+        references = data.counts.matrix[[row_of[name] for name in given]]
+        is_scored = references.sum(axis=0) + self.smooth > 0
+        counts, references = data.counts.of_terms(is_scored), references[:, is_scored]
+        weights = self._word_scores(references, scores)
+
+        status.scatter(
+            np.flatnonzero((status == "ok").to_numpy() & (counts.lengths == 0)), "unknown_words"
+        )
+        rows = np.flatnonzero(status == "ok")
+        constants = {"spread": scores.std(ddof=1), "slope": 1.0, "intercept": 0.0}
+        if self.rescale == "mv":
+            raw = mean_weights(references, weights).positions[:, 0]
+            low, high = (raw[scores == end].mean() for end in (scores.min(), scores.max()))
+            slope = np.ptp(scores) / _checked(high - low)
+            constants |= {"slope": slope, "intercept": scores.min() - slope * low}
+        words = pl.DataFrame(
+            {"term": counts.terms, "count": counts.frequencies.astype(int), "weight": weights}
+        )
+        placed = self._place(
+            Counts(counts.matrix[rows], counts.terms), data.documents, words, constants
+        )
+        known = {"share of tokens scored": float(counts.matrix.sum() / data.counts.matrix.sum())}
+        return Estimate(status, rows, placed, words, diagnostics=known, constants=constants)
+
+    def _word_scores(self, references: Sparse, scores: Doubles) -> Doubles:
+        lengths = references.sum(axis=1) + self.smooth * references.shape[1]
+
+        def summed_shares(by_reference: Doubles) -> Doubles:
+            return np.asarray(
+                by_reference / lengths @ references + self.smooth * (by_reference / lengths).sum()
+            )
+
+        if self.scale == "linear":
+            return summed_shares(scores) / summed_shares(np.ones(len(scores)))
+        if len(scores) != 2 or not self.smooth:
+            raise HemicycleError("scale=logit needs exactly two references, and a smooth above 0.")
+        is_high = (scores == scores.max()).astype(float)
+        return np.log(summed_shares(is_high) / summed_shares(1 - is_high))
+
+    def _place(
+        self,
+        counts: Counts,
+        documents: pl.DataFrame,
+        words: pl.DataFrame,
+        constants: dict[str, float],
+    ) -> Placed:
+        raw = mean_weights(counts.matrix, words["weight"].to_numpy())
+        if self.rescale != "lbg":
+            return rescaled(raw, constants["slope"], constants["intercept"])
+        slope = constants["spread"] / _checked(
+            raw.positions.std(ddof=1) if len(raw.positions) > 1 else 0
+        )
+        return rescaled(raw, slope, raw.positions.mean() * (1 - slope))
+
+
+def _checked(spread: float) -> float:
+    if not spread > _MIN_SPREAD:
+        raise HemicycleError(
+            "The raw scores do not differ, so they cannot be rescaled. Use rescale=none."
+        )
+    return spread

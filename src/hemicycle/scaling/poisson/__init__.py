@@ -1,0 +1,1 @@
+"""The model behind Wordfish: the log rate is alpha + psi + beta . theta."""

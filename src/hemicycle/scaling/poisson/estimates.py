@@ -1,0 +1,57 @@
+"""What Wordfish and the reduced rank model share once they are fitted."""
+
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.counts import Counts
+from hemicycle.scaling import resampling
+from hemicycle.scaling.poisson import fitting, placing
+from hemicycle.scaling.poisson.fitting import Solution
+from hemicycle.scaling.result import Placed, weight_columns, weights_of
+
+Intervals = Literal["auto", "jackknife", "sandwich", "poisson"]
+
+
+def with_errors(
+    counts: Counts, solution: Solution, prior_sd: float, intervals: Intervals
+) -> Placed:
+    matrix, known = counts.matrix, (solution.psi, solution.beta, solution.theta)
+    if intervals == "poisson":
+        return placing.poisson_errors(matrix, *known)
+    is_large = matrix.shape[0] > resampling.MAX_DOCUMENTS
+    if intervals == "sandwich" or (intervals == "auto" and is_large) or matrix.shape[1] < 5:
+        return placing.sandwich_errors(matrix, *known)
+    return resampling.jackknife(
+        counts.frequencies,
+        lambda kept: fitting.refit(matrix, solution, kept, prior_sd),
+        placing.poisson_errors(matrix, *known),
+    )
+
+
+def word_table(counts: Counts, solution: Solution) -> pl.DataFrame:
+    known = {"count": counts.frequencies.astype(np.int64), **weight_columns(solution.beta)}
+    return pl.DataFrame({"term": counts.terms, **known, "psi": solution.psi})
+
+
+def diagnostics_of(solution: Solution) -> dict[str, float]:
+    return {"iterations": solution.iterations, "objective": solution.objective}
+
+
+def constants_of(counts: Counts, prior_sd: float) -> dict[str, float]:
+    """In the fit, the prior on the weights draws each position to zero, by `pull` . weights²."""
+    return {"pull": prior_sd**-2 / (counts.matrix.shape[0] - 1), "shortest": counts.lengths.min()}
+
+
+def place_new(
+    counts: Counts, words: pl.DataFrame, constants: dict[str, float], intervals: Intervals
+) -> Placed:
+    """A document of the fit gets its position again. A much shorter one is drawn in less."""
+    psi, beta = words["psi"].to_numpy(), weights_of(words)
+    pull = np.maximum(constants["pull"] * (beta**2).sum(axis=0), 1e-6)
+    share = np.minimum(1, counts.lengths / constants["shortest"])[:, None]
+    precision = np.maximum(pull * share, np.where(share < 1, 1, 0))
+    theta = placing.place(counts.matrix, psi, beta, precision)
+    errors = placing.poisson_errors if intervals == "poisson" else placing.sandwich_errors
+    return errors(counts.matrix, psi, beta, theta)

@@ -1,0 +1,76 @@
+"""Positions and their errors when the words' parameters are known."""
+
+import numpy as np
+
+from hemicycle.corpus.counts import Doubles, Sparse, row_sums
+from hemicycle.scaling.poisson.moments import model_sums, solved
+from hemicycle.scaling.resampling import effective_freedom
+from hemicycle.scaling.result import Placed
+
+_ROWS_AT_ONCE = 2000
+_MAX_LEVERAGE = 0.7
+
+
+def place(matrix: Sparse, psi: Doubles, beta: Doubles, precision: Doubles) -> Doubles:
+    """Each document's own maximum, under a normal prior with its row of `precision`."""
+    theta = np.zeros((matrix.shape[0], beta.shape[1]))
+    lengths, observed = row_sums(matrix), np.asarray(matrix @ beta)
+    reach, before = np.ones(len(theta)), np.zeros_like(theta)
+    open_rows = np.arange(len(theta))
+    for _ in range(200):
+        if not len(open_rows):
+            break
+        at, length, prior = theta[open_rows], lengths[open_rows], precision[open_rows]
+        expected = model_sums(psi, beta, at, length).documents
+        slope = observed[open_rows] - length[:, None] * expected.mean - prior * at
+        curvature = length[:, None, None] * expected.covariance + prior[:, None] * np.eye(
+            at.shape[1]
+        )
+        step = solved(curvature, slope)
+        size = np.abs(step).max(axis=1)
+        reach[open_rows] /= 1 + ((step * before[open_rows]).sum(axis=1) < 0)  # It went too far.
+        before[open_rows] = step / np.maximum(1, size / reach[open_rows])[:, None]
+        theta[open_rows] += before[open_rows]
+        open_rows = open_rows[size > 1e-8]
+    return theta
+
+
+def poisson_errors(matrix: Sparse, psi: Doubles, beta: Doubles, theta: Doubles) -> Placed:
+    """As in quanteda: right only if the counts vary no more than Poisson's."""
+    lengths = row_sums(matrix)
+    covariance = model_sums(psi, beta, theta, lengths).documents.covariance
+    inverse = np.linalg.inv(lengths[:, None, None] * covariance + np.eye(theta.shape[1]))
+    return Placed(theta, np.sqrt(np.diagonal(inverse, axis1=1, axis2=2)))
+
+
+def sandwich_errors(matrix: Sparse, psi: Doubles, beta: Doubles, theta: Doubles) -> Placed:
+    """From each cell's residual, enlarged by its leverage. Never below the Poisson errors."""
+    lengths = row_sums(matrix)
+    sums, squared = (model_sums(psi, beta, theta, lengths, power) for power in (1, 2))
+    means, twice = sums.documents.mean, squared.documents
+    inverse = np.linalg.inv(
+        lengths[:, None, None] * sums.documents.covariance + np.eye(theta.shape[1])
+    )
+    # First as if all counts were zero. Then the others are put right.
+    gap = twice.mean - means
+    middle = (lengths**2 * twice.total)[:, None, None] * (
+        twice.covariance + gap[:, :, None] * gap[:, None]
+    )
+    squares = np.diagonal(inverse @ middle @ inverse, axis1=1, axis2=2).copy()
+    fourth_powers = np.zeros_like(squares)
+    for start in range(0, len(theta), _ROWS_AT_ONCE):
+        cells = matrix[start : start + _ROWS_AT_ONCE].tocoo()
+        rows, columns = cells.row + start, cells.col
+        shares = np.exp(
+            psi[columns] + (beta[columns] * theta[rows]).sum(axis=1) - sums.log_totals[rows]
+        )
+        expected, centred = lengths[rows] * shares, beta[columns] - means[rows]
+        pulls = (inverse[rows] * centred[:, None]).sum(axis=2)
+        leverage = (shares + expected * (pulls * centred).sum(axis=1)).clip(max=_MAX_LEVERAGE)
+        moves = (pulls * ((cells.data - expected) / (1 - leverage))[:, None]) ** 2
+        for axis, (move, pull) in enumerate(zip(moves.T, pulls.T, strict=True)):
+            squares[:, axis] += np.bincount(rows, move - (pull * expected) ** 2, len(theta))
+            fourth_powers[:, axis] += np.bincount(rows, move**2, len(theta))
+    simple = np.diagonal(inverse, axis1=1, axis2=2)
+    freedom = np.where(squares > simple, effective_freedom(squares, fourth_powers), np.inf)
+    return Placed(theta, np.sqrt(np.maximum(squares, simple)), freedom)

@@ -1,0 +1,44 @@
+"""Standard errors that assume no distribution: fit again without each twentieth of the words."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.tokens import Flags
+from hemicycle.scaling.result import Placed
+
+MAX_DOCUMENTS = 300
+"""With more, the words' weights are well known, and a sandwich estimator does as well."""
+
+_GROUPS = 20
+
+
+def jackknife(frequencies: Doubles, refit: Callable[[Flags], Doubles], simple: Placed) -> Placed:
+    """`refit` gives the positions from the kept words. No error is smaller than the simple one."""
+    n_groups = min(_GROUPS, len(frequencies))
+    group_of = np.empty(len(frequencies), dtype=int)
+    group_of[np.argsort(-frequencies, kind="stable")] = np.arange(len(frequencies)) % n_groups
+    replicates = np.array(
+        [_aligned(refit(group_of != g), simple.positions) for g in range(n_groups)]
+    )
+    squares = (replicates - replicates.mean(axis=0)) ** 2
+    errors = np.sqrt(squares.sum(axis=0) * (n_groups - 1) / n_groups)
+    freedom = effective_freedom(squares.sum(axis=0), (squares**2).sum(axis=0)).clip(
+        max=n_groups - 1
+    )
+    is_larger = errors > simple.errors
+    return Placed(
+        simple.positions, np.maximum(errors, simple.errors), np.where(is_larger, freedom, np.inf)
+    )
+
+
+def effective_freedom(squares: Doubles, fourth_powers: Doubles) -> Doubles:
+    """Satterthwaite's: an error that a few words dominate is itself uncertain."""
+    return np.asarray(np.maximum(3 * squares**2 / np.maximum(fourth_powers, 1e-300), 3))
+
+
+def _aligned(positions: Doubles, target: Doubles) -> Doubles:
+    """Turned or mirrored to match."""
+    first, _, second = np.linalg.svd(positions.T @ target)
+    return np.asarray(positions @ first @ second)

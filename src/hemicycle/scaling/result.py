@@ -1,0 +1,113 @@
+"""A fitted scale, in memory and in a folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtri, stdtrit
+
+from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.preprocessing import Preprocessing
+from hemicycle.corpus.tokens import Indices
+from hemicycle.errors import HemicycleError
+from hemicycle.records import Record, read_record, write_record
+
+SETTINGS_FILE = "scale.json"
+
+
+class Provenance(Record):
+    format_version: Literal[1]
+    release: str
+    method: str
+    settings: dict[str, Any]
+    preprocessing: Preprocessing
+    is_text: bool
+    converged: bool
+    diagnostics: dict[str, float]
+    dropped: dict[str, int]
+    """Terms and tokens by trimming, and documents under their status."""
+    notes: tuple[str, ...]
+    signs: tuple[int, ...]
+    """By which each dimension was turned after the fit."""
+    constants: dict[str, float]
+    """What the method needs beside the words to place a new document."""
+    tables: tuple[Literal["positions", "words", "debates", "speeches", "seeds"], ...]
+
+
+@dataclass(frozen=True)
+class Scale:
+    provenance: Provenance
+    tables: dict[str, pl.DataFrame]
+
+    @property
+    def positions(self) -> pl.DataFrame:
+        return self.tables["positions"]
+
+    @property
+    def words(self) -> pl.DataFrame:
+        return self.tables["words"]
+
+    def save(self, folder: str | Path) -> None:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        if any(Path(folder).iterdir()):
+            raise HemicycleError(f"{folder} already exists. Name a new folder for the scale.")
+        for name, table in self.tables.items():
+            table.write_parquet(Path(folder, f"{name}.parquet"))
+        write_record(self.provenance, Path(folder, SETTINGS_FILE))
+
+    @classmethod
+    def load(cls, folder: str | Path) -> Self:
+        if not Path(folder, SETTINGS_FILE).is_file():
+            raise HemicycleError(f"{folder} is no folder from `hemicycle scale --save`.")
+        provenance = read_record(Provenance, Path(folder, SETTINGS_FILE))
+        try:
+            read = {n: Path(folder, f"{n}.parquet").read_bytes() for n in provenance.tables}
+            return cls(
+                provenance, {name: pl.read_parquet(content) for name, content in read.items()}
+            )
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise HemicycleError(f"The scale in {folder} is damaged: {error}") from error
+
+
+@dataclass(frozen=True)
+class Placed:
+    """Positions and their standard errors: a row for each document, a column for each dimension."""
+
+    positions: Doubles
+    errors: Doubles
+    freedom: Doubles | None = None
+    """Degrees of freedom for Student's interval. Without them it is the normal one."""
+
+
+def position_table(
+    ids: pl.Series, status: pl.Series, rows: Indices, placed: Placed
+) -> pl.DataFrame:
+    """`rows` are those that were placed. Further dimensions follow the status."""
+    factor = ndtri(0.975) if placed.freedom is None else stdtrit(placed.freedom, 0.975)
+    values = {
+        "position": placed.positions,
+        "se": placed.errors,
+        "low": placed.positions - factor * placed.errors,
+        "high": placed.positions + factor * placed.errors,
+    }
+    columns = []
+    for dimension in range(placed.positions.shape[1]):
+        for name, known in values.items():
+            every = np.full(len(ids), np.nan)
+            every[rows] = known[:, dimension]
+            columns.append(pl.Series(numbered(name, dimension), every, nan_to_null=True))
+    return pl.DataFrame([ids.alias("id"), *columns[:4], status.alias("status"), *columns[4:]])
+
+
+def numbered(name: str, dimension: int) -> str:
+    return f"{name}_{dimension + 1}" if dimension else name
+
+
+def weight_columns(weights: Doubles) -> dict[str, Doubles]:
+    return {numbered("weight", dimension): column for dimension, column in enumerate(weights.T)}
+
+
+def weights_of(words: pl.DataFrame) -> Doubles:
+    return words.select(r"^weight(_\d+)?$").to_numpy()

@@ -1,0 +1,109 @@
+"""From a table, a method's name and settings to a scale, for the command line and Python."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+from pydantic import ValidationError
+
+from hemicycle.corpus.columns import Role, as_numbers, refuse
+from hemicycle.corpus.documents import ID, TERM, Columns, Documents, as_ids
+from hemicycle.corpus.preprocessing import Preprocessing
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.contract import Anchors, Method, invalid_setting
+from hemicycle.scaling.data import prepare, prepare_new
+from hemicycle.scaling.methods import method_named
+from hemicycle.scaling.result import Scale
+
+POSITION = Role(("position", "score", "reference"))
+WEIGHT = Role(("weight", "polarity", "side"))
+
+_LISTS = ("remove", "left_seeds", "right_seeds")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    table: pl.DataFrame
+    columns: Columns
+    is_counts: bool = False
+    details: pl.DataFrame | None = None
+    unreadable: pl.Series | None = None
+
+    def documents(self, facts: tuple[str, ...]) -> Documents:
+        if self.table.is_empty():
+            raise HemicycleError("The table has no rows, so there is nothing to scale.")
+        if self.is_counts:
+            return Documents.of_counts(self.table, self.columns, facts, self.details)
+        if self.details is not None:
+            raise HemicycleError(
+                "--documents is for --counts. Texts have their details beside them."
+            )
+        return Documents.of_texts(self.table, self.columns, facts, self.unreadable)
+
+
+def configure(
+    name: str, settings: Mapping[str, object], *, is_counts: bool
+) -> tuple[Method, Preprocessing]:
+    """Each setting belongs to the method or to the preprocessing."""
+    method = method_named(name)
+    given = {
+        key: [item.strip() for item in value.split(",") if item.strip()]
+        if key in _LISTS and isinstance(value, str)
+        else value
+        for key, value in settings.items()
+    }
+    own, shared = method.get_params(), Preprocessing.model_fields
+    if unknown := set(given) - {*own, *shared}:
+        raise HemicycleError(
+            f"{name} has no setting {min(unknown)!r}. It has: {', '.join([*own, *shared])}."
+        )
+    method.set_params(**{key: value for key, value in given.items() if key in own})
+    defaults = {} if is_counts else method.text_defaults
+    try:
+        return method, Preprocessing.model_validate(
+            defaults | {k: v for k, v in given.items() if k in shared}
+        )
+    except ValidationError as error:
+        raise invalid_setting(error) from error
+
+
+def fit_corpus(
+    method: Method, preprocessing: Preprocessing, corpus: Corpus, anchors: Anchors
+) -> Scale:
+    data = prepare(corpus.documents(method.facts), preprocessing, sentences=method.needs_sentences)
+    return method.fit(data, anchors).scale_
+
+
+def place_corpus(scale: Scale, corpus: Corpus) -> pl.DataFrame:
+    method = method_named(scale.provenance.method).set_params(**scale.provenance.settings)
+    method.scale_ = scale
+    facts = tuple(fact for fact in method.facts if fact == "period")
+    return method.predict(prepare_new(corpus.documents(facts), scale.provenance.preprocessing))
+
+
+def references_of(table: pl.DataFrame) -> dict[str, float]:
+    """A row without a position is no reference."""
+    ids, positions = (
+        as_ids(table[ID.find(table.columns)]),
+        as_numbers(table[POSITION.find(table.columns)]),
+    )
+    refuse(ids, ~ids.is_first_distinct(), "is listed twice")
+    refuse(positions.cast(pl.String), ids.is_null(), "has no id")
+    return {
+        name: position
+        for name, position in zip(ids, positions, strict=True)
+        if position is not None
+    }
+
+
+def seeds_of(table: pl.DataFrame) -> dict[str, list[str]]:
+    """The settings for a table of `term` and `weight`, which is -1 or 1."""
+    terms, weights = (
+        as_ids(table[TERM.find(table.columns)]),
+        as_numbers(table[WEIGHT.find(table.columns)]),
+    )
+    for sign in (-1, 1):
+        if weights.filter(weights * sign > 0).n_unique() > 1:
+            raise HemicycleError("A pole's seeds all count the same. Give each the weight -1 or 1.")
+    sides = {"left_seeds": weights < 0, "right_seeds": weights > 0}
+    return {side: terms.filter(is_own).drop_nulls().to_list() for side, is_own in sides.items()}
