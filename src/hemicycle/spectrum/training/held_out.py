@@ -53,11 +53,12 @@ def split_metrics(prepared: Prepared, held_out: pl.DataFrame) -> list[tuple[str,
             truth = texts.select(keys).to_numpy()
             predicted = texts.select(f"p_{key}" for key in keys).to_numpy()
             known = ~np.isnan(truth)
-            score = f1(truth[known] > 0.5, predicted[known] >= 0.5)
-            rows.append((f"parties, micro-F1, {name}", score, len(texts)))
-            if LABELLED in texts["source"]:
+            if LABELLED in texts["source"]:  # Under one author, few probabilities reach a half.
                 top = truth[np.arange(len(truth)), predicted.argmax(axis=1)]
                 rows.append(("top party is among the labels", float(np.mean(top > 0.5)), len(top)))
+            else:
+                score = f1(truth[known] > 0.5, predicted[known] >= 0.5)
+                rows.append((f"parties, micro-F1, {name}", score, len(texts)))
     if prepared.for_filter is not None and prepared.political is not None:
         odds = political.cross_validate(prepared.for_filter, prepared.rules, prepared.seed)
         truth = prepared.political["political"].to_numpy()
