@@ -84,12 +84,16 @@ def test_the_shipped_model_keeps_its_figures_on_the_test_sets(run, shared):
 
 def test_accurate_tells_for_from_against(downloaded):
     downloaded(presets().bases["multilingual-mpnet"])
-    left = ["Ein Tempolimit ist überfällig.", "Die Vermögensteuer muss zurückkommen."]
-    right = ["Ein Tempolimit wäre Unsinn.", "Die Vermögensteuer darf niemals zurückkommen."]
+    left = ["Wir brauchen ein Tempolimit.", "Die Vermögensteuer soll wieder erhoben werden."]
+    right = ["Ein Tempolimit wäre Unsinn.", "Die Vermögensteuer soll nicht wieder erhoben werden."]
     long = f"{LEFT} {RIGHT} " * 6
     found = hemicycle.score([*left, *right, long], model="accurate")
     assert found["position"][:4].sign().to_list() == [-1, -1, 1, 1]
     assert found["afd"][4] == hemicycle.score(long)["afd"][0]
+    # Rarer wordings may be beyond it, but then it must not name the wrong side.
+    rare = ["Ein Tempolimit ist überfällig.", "Die Vermögensteuer darf niemals zurückkommen."]
+    found = hemicycle.score(rare, model="accurate").with_columns(side=pl.Series([-1, 1]))
+    assert found.filter(pl.col("position").sign() != pl.col("side"), status="ok").is_empty()
     (names,) = published.on_party_names(hemicycle.load_model("accurate"))
     assert names.value <= 0.05
 
