@@ -185,3 +185,9 @@ def test_the_papers_recipe_is_a_preset():
     schedule = presets().recipes["paper"].schedule
     assert (schedule.learning_rate, schedule.weight_decay, schedule.batch_size) == (5e-5, 0.01, 512)
     assert (schedule.stop_after, schedule.epochs, schedule.lora_rank) == (4, 8, 0)
+
+
+def test_a_checkpoint_may_be_named_by_a_relative_path(run, tiny, monkeypatch):
+    monkeypatch.chdir(tiny.parent)
+    relative, absolute = (run("score", "--model", path, "-t", LEFT) for path in (tiny.name, tiny))
+    assert (relative.code, relative.out) == (0, absolute.out), relative.err

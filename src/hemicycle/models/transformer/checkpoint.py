@@ -132,7 +132,8 @@ class Checkpoint:
         if self.base != self.source:  # Small, and installed at other times on other machines.
             weights = (folder / "adapter_model.safetensors").read_bytes()
             return f"{self.base} {hashlib.sha256(weights).hexdigest()}"
-        return repr((self.source, getattr(self.config, "_commit_hash", None), stamps))
+        place = str(folder.absolute()) if files else self.source  # As a job's workers name it.
+        return repr((place, getattr(self.config, "_commit_hash", None), stamps))
 
     def _classifier(self, config: Any) -> tuple[Any, set[str]]:  # noqa: ANN401
         with self._loading():
