@@ -83,6 +83,7 @@ def scale(
     from hemicycle.corpus.writing import check_output
     from hemicycle.scaling import running
     from hemicycle.scaling.contract import Anchors
+    from hemicycle.sources.files import require_new_folder
 
     chosen: dict[str, object] = {"language": language} if language else {}
     chosen |= running.seeds_of(read_table(seeds, TERM)) if seeds else {}
@@ -90,8 +91,8 @@ def scale(
         method, chosen | _pairs(settings or []), is_counts=counts
     )
     known = running.references_of(read_table(references, running.POSITION)) if references else {}
-    if save and save.exists() and (not save.is_dir() or any(save.iterdir())):
-        raise HemicycleError(f"{save} already exists. Name a new folder for the scale.")
+    if save:
+        require_new_folder(save, "scale")
     if words and output and words.resolve() == output.resolve():
         raise HemicycleError("--words and -o name the same file.")
     for path in (output, words):

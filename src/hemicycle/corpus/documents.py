@@ -72,7 +72,7 @@ class Documents:
         name = DOC.find(cells.columns, columns.id)
         docs = as_ids(cells[name])
         refuse(docs.fill_null(""), docs.is_null(), "names no document")
-        parts, part_of = _distinct(docs)
+        parts, part_of = distinct_places(docs)
         terms, counts = (cells[role.find(cells.columns)] for role in (TERM, COUNT))
         content = Counts.from_cells(part_of, terms, counts, len(parts))
         table = cells.drop(terms.name, counts.name).with_columns(docs)
@@ -159,10 +159,10 @@ def _collect(
         if len(kinds):
             raise HemicycleError(f"{kinds['id'][0]!r} has more than one {fact}. Add --by {fact}.")
     documents = grouped.agg(pl.col("unreadable").all(), *(pl.col(fact).first() for fact in facts))
-    return documents, _distinct(ids)[1]
+    return documents, distinct_places(ids)[1]
 
 
-def _distinct(values: pl.Series) -> tuple[pl.Series, Indices]:
+def distinct_places(values: pl.Series) -> tuple[pl.Series, Indices]:
     """In order of first appearance, and each value's place among them."""
     distinct = values.unique(maintain_order=True)
     places = values.replace_strict(distinct, np.arange(len(distinct)), return_dtype=pl.Int64)

@@ -115,11 +115,7 @@ class Method(ABC):
         signs = np.array(self.scale_.provenance.signs)
         words = _turned(self.scale_.words, signs)
         known = data.counts.renamed(data.counts.terms, words["term"])
-        status = data.status
-        status.scatter(
-            np.flatnonzero((status == "ok").to_numpy() & (known.lengths == 0)), "unknown_words"
-        )
-        rows = np.flatnonzero(status == "ok")
+        status, rows = data.scorable(known)
         counts = Counts(known.matrix[rows], known.terms)
         placed = self._place(counts, data.documents[rows], words, self.scale_.provenance.constants)
         placed = replace(placed, positions=placed.positions * signs)

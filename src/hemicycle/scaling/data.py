@@ -40,6 +40,13 @@ class Data:
         )
         return self.documents.select(status=reason.otherwise(pl.lit("ok"))).to_series()
 
+    def scorable(self, known: Counts) -> tuple[pl.Series, Indices]:
+        """The status and the `ok` rows, given the counts of those terms that have a weight."""
+        status = self.status
+        is_unknown = (status == "ok").to_numpy() & (known.lengths == 0)
+        status.scatter(np.flatnonzero(is_unknown), "unknown_words")
+        return status, np.flatnonzero(status == "ok")
+
     def usable_rows(self) -> Indices:
         """In an order that their words decide, so that the input's order changes no digit."""
         rows = np.flatnonzero(self.status == "ok")

@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri, stdtrit
 
-from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.counts import Counts, Doubles
 from hemicycle.corpus.preprocessing import Preprocessing
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.records import Record, read_record, write_record
+from hemicycle.sources.files import require_new_folder
 
 SETTINGS_FILE = "scale.json"
 
@@ -50,9 +51,8 @@ class Scale:
         return self.tables["words"]
 
     def save(self, folder: str | Path) -> None:
+        require_new_folder(Path(folder), "scale")
         Path(folder).mkdir(parents=True, exist_ok=True)
-        if any(Path(folder).iterdir()):
-            raise HemicycleError(f"{folder} already exists. Name a new folder for the scale.")
         for name, table in self.tables.items():
             table.write_parquet(Path(folder, f"{name}.parquet"))
         write_record(self.provenance, Path(folder, SETTINGS_FILE))
@@ -105,8 +105,12 @@ def numbered(name: str, dimension: int) -> str:
     return f"{name}_{dimension + 1}" if dimension else name
 
 
-def weight_columns(weights: Doubles) -> dict[str, Doubles]:
-    return {numbered("weight", dimension): column for dimension, column in enumerate(weights.T)}
+def word_table(counts: Counts, weights: Doubles) -> pl.DataFrame:
+    """`weights` has a column for each dimension."""
+    by_dimension = {numbered("weight", at): column for at, column in enumerate(weights.T)}
+    return pl.DataFrame(
+        {"term": counts.terms, "count": counts.frequencies.astype(np.int64), **by_dimension}
+    )
 
 
 def weights_of(words: pl.DataFrame) -> Doubles:

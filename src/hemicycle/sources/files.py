@@ -19,6 +19,11 @@ def require_existing(path: Path) -> None:
     raise HemicycleError(f"{path} does not exist. Its folder holds: {listed or 'nothing'}.")
 
 
+def require_new_folder(folder: Path, content: str) -> None:
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise HemicycleError(f"{folder} already exists. Name a new folder for the {content}.")
+
+
 @contextmanager
 def replacing(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     """Give a path to write to, which becomes `target` only if the writing ends well.

@@ -13,6 +13,7 @@ from hemicycle.models.linear.storage import save_classifier
 from hemicycle.models.transformer.presets import Blend
 from hemicycle.parties.system import Angles, PartySystem
 from hemicycle.records import Record, read_record, write_record
+from hemicycle.sources.files import require_new_folder
 from hemicycle.spectrum.certainty import Zone
 from hemicycle.spectrum.networks import FilterNetwork, PartyNetwork
 
@@ -113,6 +114,5 @@ class Model:
 
 
 def check_new_folder(folder: Path) -> None:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise HemicycleError(f"{folder} already exists. Name a new folder for the model.")
+    require_new_folder(folder, "model")
     folder.parent.mkdir(parents=True, exist_ok=True)

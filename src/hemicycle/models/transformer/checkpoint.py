@@ -96,7 +96,7 @@ class Checkpoint:
 
     def classifier(self) -> Any:  # noqa: ANN401
         """With any adapter merged in."""
-        network, missing = self._classifier(self.config)
+        network, missing = self._classifier()
         if self.base != self.source:
             with self._loading():
                 from peft import PeftModel
@@ -115,7 +115,7 @@ class Checkpoint:
         self.config.update({"problem_type": "multi_label_classification"})
         self.config.id2label = dict(enumerate(labels))
         self.config.label2id = {label: index for index, label in enumerate(labels)}
-        network, missing = self._classifier(self.config)
+        network, missing = self._classifier()
         return network.float(), missing
 
     def encoder(self) -> Any:  # noqa: ANN401
@@ -135,14 +135,14 @@ class Checkpoint:
         place = str(folder.absolute()) if files else self.source  # As a job's workers name it.
         return repr((place, getattr(self.config, "_commit_hash", None), stamps))
 
-    def _classifier(self, config: Any) -> tuple[Any, set[str]]:  # noqa: ANN401
+    def _classifier(self) -> tuple[Any, set[str]]:
         with self._loading():
             from transformers import AutoModelForSequenceClassification
 
-            config.pad_token_id = self.padding
+            self.config.pad_token_id = self.padding
             network, report = AutoModelForSequenceClassification.from_pretrained(
                 self.base,
-                config=config,
+                config=self.config,
                 dtype="auto",
                 trust_remote_code=self.remote_code,
                 output_loading_info=True,

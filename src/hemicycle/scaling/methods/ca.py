@@ -13,7 +13,7 @@ from hemicycle.scaling import resampling
 from hemicycle.scaling.axes import correspondence_axes, require_axes
 from hemicycle.scaling.contract import Anchors, Estimate, Method, linked_documents, outlier_notes
 from hemicycle.scaling.data import Data
-from hemicycle.scaling.result import Placed, numbered, weight_columns, weights_of
+from hemicycle.scaling.result import Placed, numbered, weights_of, word_table
 
 
 @dataclass(kw_only=True)
@@ -31,8 +31,7 @@ class CorrespondenceAnalysis(Method):
         values, positions, weights = correspondence_axes(counts.matrix, wanted, self.smooth)
         require_axes(len(values), wanted)
         masses = counts.frequencies + self.smooth * len(rows)
-        known = {"count": counts.frequencies.astype(int), **weight_columns(weights[:, given])}
-        words = pl.DataFrame({"term": counts.terms, **known, "mass": masses / masses.sum()})
+        words = word_table(counts, weights[:, given]).with_columns(mass=masses / masses.sum())
         constants = {
             numbered("singular value", at): value for at, value in enumerate(values[given])
         }

@@ -16,7 +16,7 @@ from hemicycle.scaling.axes import leading_eigenvectors
 from hemicycle.scaling.contract import Anchors, Estimate, Method
 from hemicycle.scaling.data import Data, content_keys
 from hemicycle.scaling.fightin_words import fightin_words
-from hemicycle.scaling.result import Placed
+from hemicycle.scaling.result import Placed, word_table
 
 
 @dataclass(kw_only=True)
@@ -51,15 +51,9 @@ class LatentSemanticScaling(Method):
             raise HemicycleError(
                 "A pole's seeds are the other's, or never occur beside other words."
             )
-        words = pl.DataFrame(
-            {"term": counts.terms, "count": counts.frequencies.astype(int), "weight": weights}
-        )
+        words = word_table(counts, weights[:, None])
 
-        status = data.status
-        status.scatter(
-            np.flatnonzero((status == "ok").to_numpy() & (counts.lengths == 0)), "unknown_words"
-        )
-        rows = np.flatnonzero(status == "ok")
+        status, rows = data.scorable(counts)
         raw = mean_weights(counts.matrix[rows], weights, self.min_n)
         constants = {"slope": 1.0, "intercept": 0.0}
         if self.standardise:

@@ -45,7 +45,7 @@ class Wordfish(Method):
                 counts.matrix, self.prior_sd, 1e-6, self.dispersion, self.dispersion_floor
             )
             placed = Placed(solution.theta, errors)
-            words = estimates.word_table(counts, solution).with_columns(dispersion=phi)
+            words = estimates.words_of(counts, solution).with_columns(dispersion=phi)
             constants["pull"] = 1 / (solution.beta**2).sum()  # Its prior is on the positions.
         else:
             solution = fitting.fit(
@@ -53,7 +53,7 @@ class Wordfish(Method):
             )
             solution = fitting.rotated(solution, solution.beta)
             placed = estimates.with_errors(counts, solution, self.prior_sd, self.intervals)
-            words = estimates.word_table(counts, solution)
+            words = estimates.words_of(counts, solution)
         notes = outlier_notes(data.documents["id"].gather(rows), solution.theta[:, 0])
         if replicates:
             notes += (

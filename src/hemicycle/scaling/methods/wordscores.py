@@ -12,7 +12,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.scaling.averaging import mean_weights, rescaled
 from hemicycle.scaling.contract import Anchors, Estimate, Method
 from hemicycle.scaling.data import Data
-from hemicycle.scaling.result import Placed
+from hemicycle.scaling.result import Placed, word_table
 
 _MIN_SPREAD = 1e-9
 
@@ -48,19 +48,14 @@ class Wordscores(Method):
         counts, references = data.counts.of_terms(is_scored), references[:, is_scored]
         weights = self._word_scores(references, scores)
 
-        status.scatter(
-            np.flatnonzero((status == "ok").to_numpy() & (counts.lengths == 0)), "unknown_words"
-        )
-        rows = np.flatnonzero(status == "ok")
+        status, rows = data.scorable(counts)
         constants = {"spread": scores.std(ddof=1), "slope": 1.0, "intercept": 0.0}
         if self.rescale == "mv":
             raw = mean_weights(references, weights).positions[:, 0]
             low, high = (raw[scores == end].mean() for end in (scores.min(), scores.max()))
             slope = np.ptp(scores) / _checked(high - low)
             constants |= {"slope": slope, "intercept": scores.min() - slope * low}
-        words = pl.DataFrame(
-            {"term": counts.terms, "count": counts.frequencies.astype(int), "weight": weights}
-        )
+        words = word_table(counts, weights[:, None])
         placed = self._place(
             Counts(counts.matrix[rows], counts.terms), data.documents, words, constants
         )

@@ -9,6 +9,7 @@ from pydantic import Field
 from scipy.sparse import csr_array
 
 from hemicycle.corpus.counts import Counts, Doubles, Sparse
+from hemicycle.corpus.documents import distinct_places
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.axes import NoAxisError, leading_eigenvectors
@@ -162,12 +163,7 @@ class Wordshoal(Method):
 
 def _numbers(names: pl.Series) -> Indices:
     """By first appearance. The speeches are in an order that no name decides."""
-    return (
-        names.cast(pl.Enum(names.unique(maintain_order=True)))
-        .to_physical()
-        .to_numpy()
-        .astype(np.intp)
-    )
+    return distinct_places(names)[1]
 
 
 def _actors_by_debates(

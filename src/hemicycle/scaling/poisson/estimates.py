@@ -9,7 +9,7 @@ from hemicycle.corpus.counts import Counts
 from hemicycle.scaling import resampling
 from hemicycle.scaling.poisson import fitting, placing
 from hemicycle.scaling.poisson.fitting import Solution
-from hemicycle.scaling.result import Placed, weight_columns, weights_of
+from hemicycle.scaling.result import Placed, weights_of, word_table
 
 Intervals = Literal["auto", "jackknife", "sandwich", "poisson"]
 
@@ -30,9 +30,8 @@ def with_errors(
     )
 
 
-def word_table(counts: Counts, solution: Solution) -> pl.DataFrame:
-    known = {"count": counts.frequencies.astype(np.int64), **weight_columns(solution.beta)}
-    return pl.DataFrame({"term": counts.terms, **known, "psi": solution.psi})
+def words_of(counts: Counts, solution: Solution) -> pl.DataFrame:
+    return word_table(counts, solution.beta).with_columns(psi=solution.psi)
 
 
 def diagnostics_of(solution: Solution) -> dict[str, float]:
