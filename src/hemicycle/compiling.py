@@ -49,7 +49,16 @@ class compiled(Generic[P, R]):
         return self._machine_code(*args, **kwargs)
 
 
-def _compile(loop: Callable[P, R]) -> Callable[P, R]:
+class vectorised(compiled[P, R]):
+    """Always compiled, and free to sum in another order, several numbers at a time."""
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        with _compiler_lock:
+            self._machine_code = self._machine_code or _compile(self._loop, fastmath=True)
+        return self._machine_code(*args, **kwargs)
+
+
+def _compile(loop: Callable[P, R], *, fastmath: bool = False) -> Callable[P, R]:
     from numba import njit
     from numba.extending import register_jitable
 
@@ -57,6 +66,7 @@ def _compile(loop: Callable[P, R]) -> Callable[P, R]:
     options: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
     while _unregistered:
         register_jitable(forceinline=True, **options)(_unregistered.pop())
+    options["fastmath"] = fastmath
     try:
         return cast("Callable[P, R]", njit(cache=True, nogil=True, **options)(loop))
     except RuntimeError:  # No folder for the cache can be written to.

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from transformers import pipeline
 
 import hemicycle
-from hemicycle.models.transformer import checkpoint, precision, running
+from hemicycle.models.transformer import precision, running
 from hemicycle.models.transformer.presets import presets
 from hemicycle.spectrum.geometry import project
 from networks import ARCHITECTURES, MAX_TOKENS, PUBLISHED_KEYS, PUBLISHED_LABELS, write_checkpoint
@@ -176,7 +176,7 @@ def test_bfloat16_is_kept_only_where_it_is_harmless(tolerance, is_halved, tmp_pa
 
 
 def test_a_missing_extra_names_the_command(run, monkeypatch):
-    monkeypatch.setattr(checkpoint, "find_spec", lambda _: None)
+    monkeypatch.setattr("hemicycle.errors.find_spec", lambda _: None)
     result = run("score", "--model", "accurate", "--float32", "--truncate", "-t", LEFT)
     assert (result.code, "pip install 'hemicycle[transformers]'" in result.err) == (2, True)
 

@@ -1,6 +1,4 @@
-"""What every method must do, and what R users report that the packages do not."""
-
-from functools import cache
+"""What every method must do, on texts."""
 
 import numpy as np
 import polars as pl
@@ -8,182 +6,119 @@ import pytest
 from sklearn.base import clone
 
 import hemicycle
-from corpora import long_table, simulate
+from chat import chat_server
 from hemicycle import HemicycleError
 from hemicycle.scaling.methods import METHODS
+from judges import agreement, entailment, judge, programmes
 
-VARIANTS = {
-    **{name: (name, {}) for name in METHODS},
-    "wordkrill": ("wordfish", {"dimensions": 2}),
-    "quanteda": ("wordfish", {"solver": "quanteda"}),
-    "over-time": ("poisson-rr", {"over_time": True, "size_penalty": 0.3, "change_penalty": 20}),
+SMALL = {
+    "lss": {"k": 10},
+    "tbip": {"topics": 1},
+    "tv-tbip": {"topics": 1},
+    "cptm": {"topics": 1, "sweeps": 10},
+    "party-embeddings": {"size": 16, "window": 1, "subsample": 0, "phrases": False, "epochs": 20},
+    "semscale": {"size": 16, "epochs": 30},
+    "semscore": {"size": 16, "epochs": 30},
+    "lamp": {"comparisons": 11},
+    "summarise-and-score": {"llms": ("a", "b")},
 }
-MATRIX, TRUTH = simulate(0, documents=12, terms=60, tokens=3000)
-ACTORS = [f"d{row}" for row in range(12)]
+WITHOUT_ERRORS = {
+    "cptm",
+    "party-embeddings",
+    "semscale",
+    "semscore",
+    "summarise-and-score",
+    "score",
+}
+PROGRAMMES = programmes()
 
-each_method = pytest.mark.parametrize("variant", VARIANTS)
-each_that_places = pytest.mark.parametrize("variant", [v for v in VARIANTS if v != "wordshoal"])
+pytestmark = pytest.mark.parametrize("name", METHODS)
 
 
-def table(*extra):
-    """Each document is its own actor, and all are in one debate."""
-    added = pl.DataFrame(
-        list(extra), {"doc": pl.String, "term": pl.String, "count": pl.Int64}, orient="row"
+@pytest.fixture(scope="module")
+def fit(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("replies")
+    with chat_server() as server, pytest.MonkeyPatch.context() as patch:
+        server.reply = judge()
+        patch.setenv("HEMICYCLE_LLM_URL", server.url)
+        patch.setenv("HEMICYCLE_LLM_MODEL", "judge")
+        patch.setattr("hemicycle.scaling.methods.semantic_scaling.Entailment", entailment)
+        patch.setattr("hemicycle.models.llm.client.cache_folder", lambda *_: cache)
+        yield lambda name, table=PROGRAMMES, **options: hemicycle.fit_scale(
+            name, table, **{"left": "d0", "right": "d11"} | SMALL.get(name, {}) | options
+        )
+
+
+@pytest.fixture
+def plain(fit, name, _fitted={}):  # noqa: B006
+    return _fitted.get(name) or _fitted.setdefault(name, fit(name))
+
+
+def test_it_finds_the_positions(name, plain):
+    found = plain.positions
+    assert found.columns[:6] == ["id", "position", "se", "low", "high", "status"]
+    assert found["position"].count() == len(found) == 12
+    # SemScale draws its two pivots in among the others. `score` levels off in a repetitive text.
+    judged = found[1:-1] if name == "semscale" else found
+    assert agreement(judged, "spearman" if name == "semscore" else "pearson") > (
+        0.8 if name == "score" else 0.9
     )
-    period = pl.col("doc").str.contains("[02468]$").cast(pl.Int8)
-    return pl.concat([long_table(MATRIX), added]).with_columns(actor="doc", debate=1, period=period)
-
-
-def fit(variant, cells=None, **options):
-    name, settings = VARIANTS[variant]
-    settings = {"left": "d0", "right": "d11"} | settings | options
-    if name == "lss":
-        settings = {"k": 3, "n_seeds": 8} | settings
-    return hemicycle.fit_scale(name, table() if cells is None else cells, counts=True, **settings)
-
-
-@cache
-def plain(variant):
-    return fit(variant)
-
-
-def numbers(positions, ids=ACTORS):
-    chosen = pl.DataFrame({"id": ids}).join(positions, on="id", how="left", maintain_order="left")
-    return chosen.select("position", "se", "low", "high").to_numpy()
-
-
-def status_of(positions, name):
-    return positions.filter(id=name)["status"].item()
-
-
-@each_method
-def test_it_finds_the_positions_and_gives_intervals(variant):
-    fitted = plain(variant)
-    position, se, low, high = numbers(fitted.positions).T
-    assert fitted.positions.columns[:6] == ["id", "position", "se", "low", "high", "status"]
-    assert np.corrcoef(position, TRUTH[:, 0])[0, 1] > (0.9 if variant == "lss" else 0.95)
-    assert ((low < position) & (position < high) & (se > 0)).all()
-    assert fitted.provenance.converged or variant == "quanteda"
-    assert fitted.words["weight"].is_finite().all()
-
-
-@each_method
-def test_the_anchors_turn_positions_and_words_together(variant):
-    turned = fit(variant, left="d11", right="d0")
-    assert numbers(turned.positions)[:, 0] == pytest.approx(
-        -numbers(plain(variant).positions)[:, 0]
+    assert plain.provenance.converged
+    assert {table for table in ("words", "topics") if table in plain.tables} == set(
+        METHODS[name].gives
     )
-    assert turned.words["weight"].to_numpy() == pytest.approx(
-        -plain(variant).words["weight"].to_numpy()
-    )
+    if name in WITHOUT_ERRORS:
+        assert found["se"].count() == found["low"].count() == 0
+    else:
+        assert ((found["low"] < found["position"]) & (found["position"] < found["high"])).all(
+            ignore_nulls=False
+        )
 
 
-@each_method
-def test_neither_the_order_of_rows_nor_another_run_changes_it(variant):
-    shuffled = fit(variant, table().sample(fraction=1, shuffle=True, seed=1))
-    assert numbers(shuffled.positions) == pytest.approx(numbers(plain(variant).positions), abs=1e-7)
-    assert fit(variant).positions.equals(plain(variant).positions)
+def test_the_anchors_turn_it_about_its_midpoint(fit, name, plain):
+    turned = fit(name, left="d11", right="d0").positions["position"]
+    sums = (turned + plain.positions["position"]).to_numpy()
+    assert sums == pytest.approx(2 * METHODS[name].midpoint, abs=1e-6)
 
 
-@each_method
-def test_an_empty_document_and_one_with_its_own_words_get_a_status(variant):
-    found = fit(variant, table(("none", "w1", 0), ("alien", "x", 900), ("alien", "y", 5))).positions
-    assert status_of(found, "none") == "empty"
-    assert status_of(found, "alien") in ("disconnected", "unknown_words", "no_debate")
-    assert np.isnan(numbers(found, ["none", "alien"])).all()
-    assert np.corrcoef(numbers(found)[:, 0], numbers(plain(variant).positions)[:, 0])[0, 1] > 0.99
+def test_the_order_of_rows_changes_nothing(fit, name, plain):
+    shuffled = fit(name, PROGRAMMES.sample(fraction=1, shuffle=True, seed=1)).positions.sort("id")
+    expected = plain.positions.sort("id")["position"].to_numpy()
+    assert shuffled["position"].to_numpy() == pytest.approx(expected, abs=1e-6)
 
 
-@each_method
-def test_a_document_of_one_word_is_less_sure_than_the_others(variant):
-    found = fit(variant, table(("short", "w1", 1))).positions
-    errors = numbers(found, ["short", *ACTORS])[:, 1]
-    assert np.isfinite(errors).all()
-    # Wordshoal's second stage knows only the speeches' positions, not their lengths.
-    assert variant == "wordshoal" or errors[0] > errors[1:].max()
+def test_a_row_without_text_or_actor_is_kept_without_a_position(fit, name, plain):
+    odd = pl.DataFrame({"id": ["none", "blank"], "actor": ["none", None], "text": [None, " "]})
+    table = pl.concat([odd.with_columns(debate=1, period=1), PROGRAMMES])
+    found = fit(name, table).positions
+    first = "abstained" if name == "lamp" else "empty"
+    second = "no_group" if METHODS[name].level == "actor" else "empty"
+    assert found["status"][:2].to_list() == [first, second]
+    assert found["position"].is_null().to_list() == [True] * 2 + [False] * 12
+    assert np.corrcoef(found["position"][2:], plain.positions["position"])[0, 1] > 0.9
 
 
-@pytest.mark.parametrize("variant", [v for v in VARIANTS if v not in ("quanteda", "wordshoal")])
-def test_huge_counts_and_an_all_but_separate_document_do_not_overflow(variant):
-    odd = table(("odd", "w1", 1), ("odd", "x", 10**6), ("d5", "w2", 10**5))
-    assert np.isfinite(
-        numbers(fit(variant, odd, left="d0", right="d11").positions, [*ACTORS, "odd"])
-    ).all()
-
-
-@each_method
-@pytest.mark.parametrize(
-    ("count", "cause"),
-    [
-        ("-1", "no count"),
-        ("2.5", "no count"),
-        ("", "no count"),
-        ("many", "not a number"),
-        ("1.000", "thousands"),
-    ],
-)
-def test_what_is_no_count_is_refused_with_its_row(variant, count, cause):
-    cells = table().with_columns(pl.col("count").cast(pl.String))
-    cells[6, "count"] = count
-    with pytest.raises(HemicycleError, match=f"row 7.*{cause}"):
-        fit(variant, cells)
-
-
-@each_method
-def test_mistakes_are_named(variant):
+def test_mistakes_are_named(fit, name):
     for options, cause in (
-        ({"min_count": 10**9}, "No term is left after trimming with min_count"),
         ({"left": "d99"}, "There is no (document|actor) 'd99'"),
-        ({"right": "d0"}, "different ids"),
         ({"colour": 1}, "no setting 'colour'"),
-        ({"ngrams": 2}, "N-grams need the texts"),
     ):
         with pytest.raises(HemicycleError, match=cause):
-            fit(variant, **options)
-    with pytest.raises(HemicycleError, match=r"empty|too few words"):
-        fit(variant, table(("none", "w1", 0)), left="none")
+            fit(name, **options)
+    for fact in METHODS[name]().facts:
+        with pytest.raises(HemicycleError, match=f"no column '{fact}'.*--{fact}-column"):
+            fit(name, PROGRAMMES.drop(fact))
 
 
-@pytest.mark.parametrize("variant", [v for v in VARIANTS if v not in ("wordscores", "lss")])
-def test_two_halves_without_a_common_word_have_no_common_scale(variant):
-    other = table().with_columns(
-        *(("x" + pl.col(n)).alias(n) for n in ("doc", "term", "actor")), debate=2
-    )
-    with pytest.raises(HemicycleError, match="2 groups that share no"):
-        fit(variant, pl.concat([table(), other]))
+def test_a_saved_scale_opens_whole(name, plain, tmp_path):
+    plain.save(tmp_path / "scale")
+    opened = hemicycle.load_scale(tmp_path / "scale")
+    assert all(opened.tables[key].equals(table) for key, table in plain.tables.items())
+    if not METHODS[name].can_place():
+        with pytest.raises(HemicycleError, match="cannot place"):
+            hemicycle.place(opened, ["Ein Satz."])
 
 
-@each_method
-def test_documents_that_do_not_differ_are_refused(variant):
-    same = long_table(np.tile(MATRIX[0], (12, 1))).with_columns(actor="doc", debate=1, period=1)
-    with pytest.raises(HemicycleError, match=r"same|differ"):
-        fit(variant, same)
-
-
-@each_that_places
-def test_a_saved_scale_places_its_own_documents_where_they_were(variant, tmp_path):
-    plain(variant).save(tmp_path / "scale")
-    placed = hemicycle.place(tmp_path / "scale", table(), counts=True)
-    tolerance = 0.05 if variant in ("quanteda", "over-time") else 1e-4
-    assert numbers(placed)[:, 0] == pytest.approx(
-        numbers(plain(variant).positions)[:, 0], abs=tolerance
-    )
-
-
-@each_that_places
-def test_a_new_document_is_placed_whatever_else_is(variant):
-    new = table(("new", "w1", 3), ("new", "w7", 1), ("new", "unheard", 50), ("alien", "x", 4))
-    together, alone = (
-        hemicycle.place(plain(variant), t, counts=True) for t in (new, new.filter(doc="new"))
-    )
-    assert np.isfinite(numbers(alone, ["new"])).all()
-    assert numbers(together, ["new"]) == pytest.approx(numbers(alone, ["new"]), abs=1e-6)
-    assert status_of(together, "alien") == "unknown_words"
-    only_unknown = hemicycle.place(plain(variant), new.filter(doc="alien"), counts=True)
-    assert only_unknown["status"].to_list() == ["unknown_words"]
-
-
-@pytest.mark.parametrize("name", METHODS)
 def test_it_is_an_estimator_that_scikit_learn_can_clone(name):
     method = METHODS[name]()
     assert clone(method).get_params() == method.get_params()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from hemicycle.corpus.writing import Tables
+    from hemicycle.scaling.workspace import Item, Workspace
 
 MAX_ROWS_SHOWN = 60
 
@@ -60,6 +61,20 @@ def row_progress(label: str) -> Iterator[Callable[[int, float], None]]:
     with _bar(label, BarColumn(), *columns) as bar:
         task = bar.add_task(label, total=1, rows=0)
         yield lambda rows, share: bar.update(task, completed=share, rows=rows)
+
+
+@contextmanager
+def shown_progress(label: str) -> Iterator[Workspace]:
+    from hemicycle.scaling.workspace import Workspace
+
+    class Shown(Workspace):
+        def track(self, items: Iterable[Item], label: str, total: int) -> Iterable[Item]:
+            bar.reset(task, total=total, description=label)
+            return bar.track(items, total, task_id=task)
+
+    with _bar("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()) as bar:
+        task = bar.add_task(label, total=None)
+        yield Shown()
 
 
 def _bar(*columns: str | ProgressColumn) -> Progress:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ from typer import Argument, Option
 
 from hemicycle.cli import options
 from hemicycle.cli.inputs import open_input, report_files
-from hemicycle.cli.output import emit, progress, say
+from hemicycle.cli.output import emit, progress, say, shown_progress
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from hemicycle.corpus.documents import Columns
+    from hemicycle.scaling.contract import Method, Reads
     from hemicycle.scaling.result import Scale
     from hemicycle.scaling.running import Corpus
 
@@ -35,6 +37,8 @@ Column = Annotated[
     str | None, Option(help="Unless its name is obvious.", rich_help_panel="Columns")
 ]
 
+_LLM = "Language models"
+_TOPICS_SHOWN = 5
 _FIRST = [["id"], ["position", "low", "high"], ["status"], ["se"]]
 
 
@@ -60,13 +64,19 @@ def scale(
     ] = None,
     output: options.Output = None,
     words: Annotated[Path | None, Option(help="Write the words' weights to this table.")] = None,
+    topics: Annotated[
+        Path | None, Option(help="For topic models: write each topic's words to this table.")
+    ] = None,
     save: Annotated[
         Path | None, Option(help="Keep the scale in a new folder, for `place`.")
     ] = None,
     documents: Details = None,
-    seed: Annotated[
-        int, Option(help="Changes nothing for methods that draw no random numbers.")
-    ] = 0,
+    seed: Annotated[int, Option(help="For the methods that draw random numbers.")] = 0,
+    url: Annotated[
+        str | None,
+        Option(help="An OpenAI-compatible server, which is sent the texts.", rich_help_panel=_LLM),
+    ] = None,
+    llm: Annotated[str | None, Option(help="The model's name there.", rich_help_panel=_LLM)] = None,
     text_column: Column = None,
     id_column: Column = None,
     actor_column: Column = None,
@@ -85,7 +95,8 @@ def scale(
     from hemicycle.scaling.contract import Anchors
     from hemicycle.sources.files import require_new_folder
 
-    chosen: dict[str, object] = {"language": language} if language else {}
+    flags = {"language": language, "seed": seed, "url": url, "llm": llm}
+    chosen: dict[str, object] = {key: value for key, value in flags.items() if value}
     chosen |= running.seeds_of(read_table(seeds, TERM)) if seeds else {}
     estimator, preprocessing = running.configure(
         method, chosen | _pairs(settings or []), is_counts=counts
@@ -93,21 +104,22 @@ def scale(
     known = running.references_of(read_table(references, running.POSITION)) if references else {}
     if save:
         require_new_folder(save, "scale")
-    if words and output and words.resolve() == output.resolve():
-        raise HemicycleError("--words and -o name the same file.")
-    for path in (output, words):
+    outputs = _checked_outputs(estimator, output, words, topics)
+    for path in outputs:
         check_output(path, filter(None, (references, seeds)))
     groups = (*(by or ()), *filter(None, [document_column]))
     columns = Columns(text_column, id_column, actor_column, debate_column, period_column, groups)
-    corpus, report = _read(inputs, columns, counts, documents, [output, words])
-    with progress("Scaling"):
-        fitted = running.fit_corpus(
-            estimator, preprocessing, corpus, Anchors(left or (), right or (), known)
-        )
+    reads: Reads = "names" if estimator.reads == "names" else "counts" if counts else "texts"
+    corpus, report = _read(inputs, columns, reads, documents, outputs)
+    anchors = Anchors(left or (), right or (), known)
+    with shown_progress("Scaling") as workspace:
+        fitted = running.fit_corpus(estimator, preprocessing, corpus, anchors, workspace)
     if save:
         fitted.save(save)
     if words:
         emit(fitted.words.sort("weight", "term"), words)
+    if topics:
+        emit(fitted.tables["topics"], topics)
     emit(fitted.positions, output, first=_FIRST, decimals=3)
     _describe(fitted)
     report()
@@ -133,24 +145,47 @@ def place(
     saved = Scale.load(folder)
     check_output(output, folder.iterdir())
     columns = Columns(text_column, id_column, period=period_column, by=tuple(by or ()))
-    corpus, report = _read(inputs, columns, counts, documents, [output])
+    corpus, report = _read(inputs, columns, "counts" if counts else "texts", documents, [output])
     positions = place_corpus(saved, corpus)
     emit(positions, output, first=_FIRST, decimals=3)
     _count_statuses(positions)
     report()
 
 
-def methods(output: options.Output = None) -> None:
+def methods(
+    output: options.Output = None,
+    copy_defaults: Annotated[
+        Path | None, Option(help="Copy the prompts and targets to a new folder, to edit them.")
+    ] = None,
+) -> None:
     """List the scaling methods, what they need, and their settings."""
     import polars as pl
 
     from hemicycle.corpus.writing import check_output
     from hemicycle.scaling.methods import METHODS
+    from hemicycle.scaling.wording import DEFAULTS
+    from hemicycle.sources.files import require_new_folder
 
+    if copy_defaults:
+        require_new_folder(copy_defaults, "prompts and targets")
+        shutil.copytree(DEFAULTS, copy_defaults, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        say(f"Wrote {', '.join(sorted(f.name for f in DEFAULTS.iterdir()))} to {copy_defaults}.")
+        return
     check_output(output, [])
     rows = [(name, m.level, m.summary, " ".join(m().get_params())) for name, m in METHODS.items()]
     table = pl.DataFrame(rows, ["method", "level", "needs", "settings"], orient="row")
     emit(table, output)
+
+
+def _checked_outputs(method: Method, *paths: Path | None) -> list[Path | None]:
+    """Those of -o, --words and --topics."""
+    for table, path in zip(("words", "topics"), paths[1:], strict=True):
+        if path and table not in method.gives:
+            raise HemicycleError(f"{method.name} has no table for --{table}.")
+    given = [path.resolve() for path in paths if path]
+    if len(set(given)) < len(given):
+        raise HemicycleError("-o, --words and --topics must not name the same file.")
+    return list(paths)
 
 
 def _pairs(settings: list[str]) -> dict[str, str]:
@@ -164,27 +199,27 @@ def _pairs(settings: list[str]) -> dict[str, str]:
 def _read(
     inputs: list[Path],
     columns: Columns,
-    is_counts: bool,
+    reads: Reads,
     details: Path | None,
     outputs: list[Path | None],
 ) -> tuple[Corpus, Callable[[], None]]:
     """And what to say about the files at the end."""
-    from hemicycle.corpus.documents import DOC, TERM
+    from hemicycle.corpus.documents import DOC, NAME, TERM
     from hemicycle.corpus.parts import Wanted
     from hemicycle.corpus.reading import read_all, read_table
     from hemicycle.corpus.writing import check_output
     from hemicycle.scaling.running import Corpus
 
-    with open_input(
-        inputs, [], Wanted(TERM) if is_counts else Wanted(column=columns.text)
-    ) as given:
+    is_counts = reads == "counts"
+    wanted = {"counts": Wanted(TERM), "names": Wanted(NAME, columns.actor)}
+    with open_input(inputs, [], wanted.get(reads, Wanted(column=columns.text))) as given:
         for output in outputs:
             check_output(
                 output, [*(Path(file.path) for file in given.files), *filter(None, [details])]
             )
         with progress("Reading"):
             table, reasons = read_all(given)
-    if is_counts:
+    if reads != "texts":
         for file, reason in reasons.items():
             raise HemicycleError(f"{file}: {reason}")
     failed = table["reason"].is_not_null() if reasons else None
@@ -197,10 +232,17 @@ def _describe(fitted: Scale) -> None:
     about = fitted.provenance
     steps = about.preprocessing.model_dump(exclude_defaults=True)
     say("Preprocessing: " + (", ".join(f"{k}={v}" for k, v in steps.items()) or "none") + ".")
-    trimmed = (
-        f" Trimming dropped {about.dropped['terms']:,}, with {about.dropped['tokens']:,} tokens."
-    )
-    say(f"{len(fitted.words):,} terms have a weight." + trimmed * bool(about.dropped["terms"]))
+    if "words" in fitted.tables:
+        say(f"{len(fitted.words):,} terms have a weight.")
+    if about.dropped.get("terms"):
+        say("Trimming dropped {terms:,} terms, with {tokens:,} tokens.".format(**about.dropped))
+    if "topics" in fitted.tables:
+        say("The largest topics (--topics FILE writes all):")
+        for topic in fitted.tables["topics"].head(_TOPICS_SHOWN).iter_rows(named=True):
+            say(f"  Topic {topic['topic']}, {topic['share']:.0%}")
+            for side in ("words", "left", "neutral", "right"):
+                if side in topic:
+                    say(f"    {side:8} {topic[side]}")
     if about.converged and (iterations := about.diagnostics.get("iterations")):
         say(f"The fit ended after {iterations:,.0f} iterations.")
     _count_statuses(fitted.positions)

@@ -22,6 +22,7 @@ FACTS = {
     "debate": Role(("debate", "debatte"), "--debate-column"),
     "period": Role(("period", "year", "periode", "wahlperiode", "jahr"), "--period-column"),
 }
+NAME = Role((*FACTS["actor"].names, "name", *PARTY.names), "--actor-column")
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,14 @@ class Documents:
         ids = _grouped_ids(table, columns) if columns.by else _own_ids(table, columns, facts)
         documents, document_of = _collect(table, ids, failed, columns, facts)
         return cls(documents, texts, document_of)
+
+    @classmethod
+    def of_names(cls, table: pl.DataFrame, columns: Columns) -> Self:
+        """Each row's text is its actor's name."""
+        roles = (FACTS["actor"], Role(("name",)), NAME)
+        role = next((r for r in roles if r.candidates(table.columns, columns.actor)), NAME)
+        actors = as_ids(role.gather(table, columns.actor))
+        return cls.of_texts(pl.DataFrame({"text": actors, "actor": actors}), Columns(), ("actor",))
 
     @classmethod
     def of_counts(
@@ -130,7 +139,12 @@ def _grouped_ids(table: pl.DataFrame, columns: Columns) -> pl.Series:
             else as_ids(table[find_column(table.columns, name)])
         )
 
-    keys = pl.DataFrame([values(name).alias(str(at)) for at, name in enumerate(columns.by)])
+    return joined_ids(
+        pl.DataFrame([values(name).alias(str(at)) for at, name in enumerate(columns.by)])
+    )
+
+
+def joined_ids(keys: pl.DataFrame) -> pl.Series:
     ids = keys.select(pl.concat_str(pl.all(), separator=" ")).to_series()
     if ids.drop_nulls().n_unique() != keys.drop_nulls().n_unique():
         ids = keys.select(pl.concat_str(pl.all(), separator=" | ")).to_series()

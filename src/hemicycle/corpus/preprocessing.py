@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import Field
 from scipy.sparse import csr_array, vstack
 
@@ -100,6 +101,24 @@ def count_terms(texts: pl.Series, preprocessing: Preprocessing) -> Counts:
     matrix.has_sorted_indices = False
     matrix.sort_indices()
     return Counts(matrix, counter.terms.gather(order).alias("term"))
+
+
+def term_sequences(
+    texts: pl.Series, preprocessing: Preprocessing, terms: pl.Series
+) -> list[NDArray[np.int32]]:
+    """Each text's words in their order, as places in `terms`. Other words are left out."""
+    tokenise, place_of_type, vocabulary = Tokeniser(), Memo(), pl.Enum(terms)
+
+    def places(words: pl.Series) -> Indices:
+        known = preprocessing.terms_of(words).cast(vocabulary, strict=False)
+        return known.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+
+    sequences = []
+    for rows in batch_slices(texts):
+        tokens = tokenise(texts[rows])
+        known = place_of_type.up_to(len(tokens.types), lambda n: places(tokens.types[n]))  # noqa: B023
+        sequences += [own[own >= 0] for own in np.split(known[tokens.type_of], tokens.bounds[1:-1])]
+    return sequences[: len(texts)]
 
 
 def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, Indices]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from hemicycle.errors import HemicycleError
+from hemicycle.errors import HemicycleError, require_extra
 from hemicycle.parallel.executors import Task
 
 CONNECT_SECONDS = 10
@@ -18,12 +18,9 @@ _MAX_PENDING = 256  # Their results may all wait for one that is slow.
 
 class Cluster:
     def __init__(self, address: str, report: Callable[[str], None]) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise HemicycleError(
-                "--cluster needs Dask. Install it with: pip install 'hemicycle[cluster]'"
-            ) from error
+        require_extra("cluster", "distributed")
+        from distributed import Client
+
         try:
             asyncio.run(_greet(address))
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

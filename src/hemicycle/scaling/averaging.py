@@ -1,8 +1,10 @@
-"""A document's position as the mean weight of its words."""
+"""A document's position as the mean of its words or its sentences."""
 
 import numpy as np
+import polars as pl
 
 from hemicycle.corpus.counts import Doubles, Sparse, row_sums
+from hemicycle.corpus.tokens import Indices
 from hemicycle.scaling.result import Placed
 
 
@@ -19,3 +21,15 @@ def mean_weights(matrix: Sparse, weights: Doubles, min_length: float = 0) -> Pla
 
 def rescaled(placed: Placed, slope: float, intercept: float) -> Placed:
     return Placed(intercept + slope * placed.positions, abs(slope) * placed.errors)
+
+
+def mean_scores(
+    document_of: pl.Series, scores: pl.Series, n_documents: int
+) -> tuple[Indices, Placed, Indices]:
+    """The documents that have a score, their means, and how many scores each document has."""
+    table = pl.DataFrame({"row": document_of, "score": scores.cast(pl.Float64)}).drop_nulls()
+    score = pl.col("score").sort()
+    means = table.group_by("row").agg(score.mean(), sd=score.std(), n=pl.len()).sort("row")
+    mean, sd, n = means.select("score", "sd", "n").to_numpy().T[..., None]
+    counts = np.bincount(table["row"].to_numpy(), minlength=n_documents)
+    return means["row"].to_numpy(), Placed(mean, sd / np.sqrt(n), n - 1), counts

@@ -1,23 +1,29 @@
-"""What all methods have in common. One writes `_estimate` and `_place`, and gets the rest."""
+"""What all methods have in common. One writes `_estimate`, and gets the rest."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from importlib.metadata import version
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from hemicycle.corpus.counts import Counts, Doubles
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.data import Data, main_component
 from hemicycle.scaling.result import Placed, Provenance, Scale, numbered, position_table, weights_of
+from hemicycle.scaling.units import Units
 
 _FEW_DOCUMENTS = 0.02
+
+Level = Literal["document", "actor"]
+Reads = Literal["counts", "tokens", "texts", "names"]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Positive = Annotated[int, Field(ge=1)]
 
 
 @dataclass(frozen=True)
@@ -35,13 +41,17 @@ class Estimate:
     """For every id."""
     rows: Indices
     placed: Placed
-    words: pl.DataFrame
+    words: pl.DataFrame | None = None
     """`term`, `count`, `weight`, and whatever else the method has."""
     converged: bool = True
     diagnostics: dict[str, float] = field(default_factory=dict)
     constants: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    details: pl.DataFrame | None = None
+    """Further columns, for every id."""
+    is_oriented: bool = False
+    """Whether it has a sign of its own, though its method need not."""
 
 
 @dataclass(kw_only=True)
@@ -49,10 +59,18 @@ class Method(ABC):
     """As in scikit-learn, the constructor only stores settings, and `fit` sets `scale_`."""
 
     name: ClassVar[str]
-    level: ClassVar[Literal["document", "actor"]] = "document"
+    level: ClassVar[Level] = "document"
+    reads: ClassVar[Reads] = "counts"
+    """Only `counts` can come from a count table, and only they and `tokens` are preprocessed."""
+    fixed_steps: ClassVar[tuple[str, ...]] = ()
+    """The settings of the preprocessing that would not work."""
     summary: ClassVar[str] = "counts"
     """What it needs, in words."""
+    gives: ClassVar[tuple[str, ...]] = ("words",)
+    """Which of the tables `words` and `topics` it has."""
     has_own_sign: ClassVar[bool] = False
+    midpoint: ClassVar[float] = 0.0
+    """About which the scale is turned round."""
     takes_references: ClassVar[bool] = False
     needs_sentences: ClassVar[bool] = False
     text_defaults: ClassVar[dict[str, Any]] = {"numbers": False, "min_documents": 2}
@@ -61,6 +79,9 @@ class Method(ABC):
     def facts(self) -> tuple[str, ...]:
         """Which of actor, debate and period it needs."""
         return ()
+
+    def require(self) -> None:  # noqa: B027
+        """Refuse at once if a library, a file or a setting that it needs is missing."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
@@ -78,14 +99,18 @@ class Method(ABC):
 
     def fit(self, data: Data, anchors: Anchors | None = None) -> Self:
         self.set_params()
-        anchors, ids = anchors or Anchors(), self._ids(data)
-        self._check(anchors, ids)
+        self.require()
+        units = self.units(data)
+        anchors = self._checked(anchors or Anchors(), units)
         estimate = self._estimate(data, anchors)
-        positions = position_table(ids, estimate.status, estimate.rows, estimate.placed)
-        signs, notes = self._signs(positions, estimate.words, anchors)
-        placed = replace(estimate.placed, positions=estimate.placed.positions * signs)
-        positions = position_table(ids, estimate.status, estimate.rows, placed)
-        tables = {"words": estimate.words, **estimate.tables}
+        positions = position_table(units.ids, estimate.status, estimate.rows, estimate.placed)
+        signs, notes = self._signs(positions.hstack(units.table.drop("id")), estimate, anchors)
+        turned = self.midpoint * (1 - signs) + estimate.placed.positions * signs
+        placed = replace(estimate.placed, positions=turned)
+        positions = position_table(units.ids, estimate.status, estimate.rows, placed)
+        details = [] if estimate.details is None else estimate.details.get_columns()
+        positions = positions.hstack([*units.table.get_columns()[1:], *details])
+        tables = ({} if estimate.words is None else {"words": estimate.words}) | estimate.tables
         tables = {"positions": positions} | {n: _turned(t, signs) for n, t in tables.items()}
         if not estimate.converged:
             notes += ("The fit did not converge. Trim more, or raise max_iterations.",)
@@ -124,7 +149,6 @@ class Method(ABC):
     @abstractmethod
     def _estimate(self, data: Data, anchors: Anchors) -> Estimate: ...
 
-    @abstractmethod
     def _place(
         self,
         counts: Counts,
@@ -133,37 +157,48 @@ class Method(ABC):
         constants: dict[str, float],
     ) -> Placed:
         """The counts are over the words' terms, and no row is empty."""
+        raise NotImplementedError
 
-    def _ids(self, data: Data) -> pl.Series:
-        return data.documents["actor" if self.level == "actor" else "id"].unique(
-            maintain_order=True
-        )
+    @classmethod
+    def can_place(cls) -> bool:
+        return cls._place is not Method._place
 
-    def _check(self, anchors: Anchors, ids: pl.Series) -> None:
+    def units(self, data: Data) -> Units:
+        if self.level == "document":
+            return Units.of(data.documents, ["id"])
+        return Units.of(data.documents, [f for f in ("actor", "period") if f in self.facts])
+
+    def _checked(self, anchors: Anchors, units: Units) -> Anchors:
+        anchors = replace(anchors, left=units.named(anchors.left), right=units.named(anchors.right))
         if anchors.references and not self.takes_references:
             raise HemicycleError(
                 f"{self.name} takes no references. Orient it with --left and --right."
             )
         if bool(anchors.left) != bool(anchors.right) or set(anchors.left) & set(anchors.right):
             raise HemicycleError("Give both --left and --right, with different ids.")
-        known = ids.drop_nulls().to_list()
+        known = units.ids.drop_nulls().to_list()
         for name in sorted({*anchors.left, *anchors.right, *anchors.references} - set(known)):
             examples = get_close_matches(name, known[:10_000], 5) or known[:5]
             raise HemicycleError(
                 f"There is no {self.level} {name!r}. There are: {', '.join(examples)}."
             )
+        return anchors
 
     def _signs(
-        self, positions: pl.DataFrame, words: pl.DataFrame, anchors: Anchors
+        self, positions: pl.DataFrame, estimate: Estimate, anchors: Anchors
     ) -> tuple[Indices, tuple[str, ...]]:
-        """Where nothing else decides, the most telling word is on the right."""
-        telling = weights_of(words) * np.sqrt(words["count"].to_numpy())[:, None]
+        """Where nothing else decides, the most telling word, or position, is on the right."""
+        if estimate.words is None:
+            telling = estimate.placed.positions - np.median(estimate.placed.positions, axis=0)
+        else:
+            counts = estimate.words["count"].to_numpy()
+            telling = weights_of(estimate.words) * np.sqrt(counts)[:, None]
         strength = (np.abs(telling) / np.abs(telling).max(initial=1e-300)).round(5)
         signs = np.where(telling[strength.argmax(axis=0), range(telling.shape[1])] < 0, -1, 1)
-        if self.has_own_sign:
+        if is_oriented := self.has_own_sign or estimate.is_oriented:
             signs[:] = 1
         if not anchors.left:
-            return signs, () if self.has_own_sign else (
+            return signs, () if is_oriented else (
                 "The direction is arbitrary: --left and --right set it.",
             )
         left, right = (_mean_position(positions, ids) for ids in (anchors.left, anchors.right))
@@ -174,7 +209,7 @@ class Method(ABC):
         signs[0] = 1 if left < right else -1
         if anchors.references and signs[0] < 0:
             raise HemicycleError("The references put --left to the right of --right.")
-        is_turned = self.has_own_sign and signs[0] < 0
+        is_turned = is_oriented and signs[0] < 0
         return signs, ("The scale was turned round, to put --left on the left.",) * int(is_turned)
 
 
@@ -217,13 +252,17 @@ def outlier_notes(ids: pl.Series, positions: Doubles) -> tuple[str, ...]:
 
 def _mean_position(positions: pl.DataFrame, ids: Sequence[str]) -> float:
     chosen = positions.filter(pl.col("id").is_in(list(ids)))
-    for name, status in chosen.filter(pl.col("status") != "ok").select("id", "status").iter_rows():
-        raise HemicycleError(f"{name!r} cannot orient the scale: its status is {status}.")
-    return float(chosen["position"].to_numpy().mean())
+    missing = chosen.filter(pl.col("position").is_null())
+    if "period" not in chosen.columns or len(missing) == len(chosen):
+        for name, status in missing.select("id", "status").iter_rows():
+            raise HemicycleError(f"{name!r} cannot orient the scale: its status is {status}.")
+    return float(chosen["position"].drop_nulls().to_numpy().mean())
 
 
 def _turned(table: pl.DataFrame, signs: Indices) -> pl.DataFrame:
-    """Every column of weights, including those of a period."""
+    """Every column of weights, including those of a period, and the words of either side."""
+    if signs[0] < 0 and "left" in table.columns:
+        table = table.with_columns(left="right", right="left")
     return table.with_columns(
         pl.col(rf"^{numbered('weight', dimension)}( .*)?$") * int(sign)
         for dimension, sign in enumerate(signs)

@@ -1,18 +1,28 @@
 """What a method is fitted on: documents that have been counted, grouped and trimmed."""
 
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from hemicycle.corpus.counts import Counts, Sparse
-from hemicycle.corpus.documents import Documents
+from hemicycle.corpus.documents import Documents, distinct_places
 from hemicycle.corpus.language import main_language
-from hemicycle.corpus.preprocessing import Preprocessing, count_terms, split_sentences
+from hemicycle.corpus.preprocessing import (
+    Preprocessing,
+    count_terms,
+    split_sentences,
+    term_sequences,
+)
 from hemicycle.corpus.tokens import Flags, Indices
 from hemicycle.errors import HemicycleError
+from hemicycle.scaling.axes import require_axes
+from hemicycle.scaling.units import Units
+from hemicycle.scaling.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -23,13 +33,21 @@ class Data:
     sentences: Sparse | None
     """Over the same terms. For a count table, its rows before any grouping."""
     preprocessing: Preprocessing
-    is_text: bool
+    texts: pl.DataFrame | None
+    """Each `text` that is not blank, with the row of its `document`. None for a count table."""
     dropped: dict[str, int] = field(default_factory=dict)
+    workspace: Workspace = field(default_factory=Workspace)
+
+    @property
+    def is_text(self) -> bool:
+        return self.texts is not None
 
     @property
     def status(self) -> pl.Series:
         """`ok` for all that have something to scale."""
         is_empty = pl.Series(self.counts.lengths == 0)
+        if self.texts is not None and not len(self.counts.terms):  # Nothing was counted.
+            is_empty.scatter(self.texts["document"].unique().sort(), False)
         reason = (
             pl.when(pl.col("id").is_null())
             .then(pl.lit("no_group"))
@@ -51,6 +69,42 @@ class Data:
         """In an order that their words decide, so that the input's order changes no digit."""
         rows = np.flatnonzero(self.status == "ok")
         return rows[np.argsort(content_keys(self.counts.matrix)[rows], kind="stable")]
+
+    def usable_texts(self) -> pl.DataFrame:
+        assert self.texts is not None
+        return self.texts.filter((self.status == "ok").gather(self.texts["document"]))
+
+    def whole_texts(self) -> dict[int, str]:
+        """By the document's row, in an order that the texts decide."""
+        merged = self.usable_texts().group_by("document", maintain_order=True)
+        texts = merged.agg(pl.col("text").str.join("\n\n")).sort("text", maintain_order=True)
+        return dict(texts.iter_rows())
+
+    def sentence_texts(self) -> pl.DataFrame:
+        """As `usable_texts`, with a row for each sentence."""
+        texts = self.usable_texts()
+        sentences, text_of = split_sentences(texts["text"], self.preprocessing.language or "de")
+        table = texts[text_of].with_columns(text=sentences.str.strip_chars())
+        return table.filter(pl.col("text").str.contains(r"\w"))
+
+    def term_sequences(self) -> tuple[list[NDArray[np.int32]], Indices]:
+        """Of the usable texts, in an order that they decide; and the document of each."""
+        texts = self.usable_texts().sort("text", maintain_order=True)
+        sequences = term_sequences(texts["text"], self.preprocessing, self.counts.terms)
+        return sequences, texts["document"].to_numpy()
+
+
+def sampled(texts: pl.DataFrame, group: str, most: int, seed: int) -> pl.DataFrame:
+    """At most so many of each group's. A text's chance depends on no other text, nor on order."""
+    salt = seed.to_bytes(8, "big")
+    lots = [blake2b(text.encode(), digest_size=8, salt=salt).digest() for text in texts["text"]]
+    drawn = texts[
+        pl.Series(lots, dtype=pl.Binary)
+        .to_frame("lot")
+        .with_row_index()
+        .sort("lot", "index")["index"]
+    ]
+    return drawn.filter(pl.int_range(pl.len()).over(group) < most)
 
 
 def content_keys(matrix: Sparse) -> np.ndarray:
@@ -86,16 +140,31 @@ def prepare(documents: Documents, preprocessing: Preprocessing, *, sentences: bo
         "tokens": int(whole.matrix.sum() - counts.matrix.sum()),
     }
     by_sentence = parts.renamed(parts.terms, counts.terms).matrix[has_id] if sentences else None
-    return Data(documents.table, counts, by_sentence, preprocessing, is_text, dropped)
+    return Data(documents.table, counts, by_sentence, preprocessing, _texts(documents), dropped)
+
+
+def prepare_uncounted(documents: Documents, language: str | None) -> Data:
+    """For a method that reads the texts as they are."""
+    texts = _texts(documents)
+    if texts is None or texts.is_empty():
+        raise HemicycleError("There are no words, so there is nothing to scale.")
+    nothing = Counts(csr_array((len(documents.table), 0)), pl.Series("term", dtype=pl.String))
+    preprocessing = Preprocessing(language=language or main_language(texts["text"]))
+    return Data(documents.table, nothing, None, preprocessing, texts)
+
+
+def _texts(documents: Documents) -> pl.DataFrame | None:
+    if isinstance(documents.content, Counts):
+        return None
+    texts = pl.DataFrame({"text": documents.content, "document": documents.document_of})
+    return texts.filter(pl.col("text").str.contains(r"\w"))
 
 
 def prepare_new(documents: Documents, preprocessing: Preprocessing) -> Data:
     """For a fitted scale, whose own terms take the place of trimming."""
     parts, document_of = _count_parts(documents, preprocessing, sentences=False)
     counts = parts.summed(document_of, len(documents.table))
-    return Data(
-        documents.table, counts, None, preprocessing, isinstance(documents.content, pl.Series)
-    )
+    return Data(documents.table, counts, None, preprocessing, _texts(documents))
 
 
 def _count_parts(
@@ -111,6 +180,33 @@ def _count_parts(
         content, text_of = split_sentences(content, preprocessing.language or "de")
         document_of = document_of[text_of]
     return count_terms(content, preprocessing), document_of
+
+
+def linked_actors(
+    data: Data, units: Units, is_wanted: Flags | None = None
+) -> tuple[pl.Series, Indices, Indices, Indices]:
+    """The status; the documents and the actors that share a scale; each document's actor in these.
+
+    The documents' order decides that of the actors, so their names change nothing.
+    """
+    documents = data.usable_rows()
+    is_kept = units.ids.is_not_null().to_numpy()[units.of_document]
+    documents = documents[(is_kept if is_wanted is None else is_kept & is_wanted)[documents]]
+    rows, actor_of = distinct_places(pl.Series(units.of_document[documents]))
+    if len(rows) < 2:
+        raise HemicycleError(
+            f"This needs at least 2 actors with words, and there are {len(rows)}. "
+            "--actor-column names their column."
+        )
+    summed = data.counts.of_rows(documents).summed(actor_of, len(rows))
+    is_linked = main_component(summed.matrix, "actors", "word")
+    shares = summed.matrix[is_linked] / summed.lengths[is_linked, None]
+    if (shares.max(axis=0) - shares.min(axis=0)).max() < 1e-12:
+        require_axes(0, 1)
+    status = units.status(rows.to_numpy()).scatter(rows.filter(~is_linked).sort(), "disconnected")
+    documents = documents[is_linked[actor_of]]
+    rows, actor_of = distinct_places(pl.Series(units.of_document[documents]))
+    return status, documents, rows.to_numpy(), actor_of
 
 
 def main_component(matrix: Sparse, rows: str, link: str) -> Flags:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import polars as pl
+from pydantic import Field
 from scipy.special import ndtri, stdtrit
 
 from hemicycle.corpus.counts import Counts, Doubles
@@ -34,7 +35,7 @@ class Provenance(Record):
     """By which each dimension was turned after the fit."""
     constants: dict[str, float]
     """What the method needs beside the words to place a new document."""
-    tables: tuple[Literal["positions", "words", "debates", "speeches", "seeds"], ...]
+    tables: tuple[Annotated[str, Field(pattern=r"^[a-z_]+$")], ...]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Scale:
 
     @property
     def words(self) -> pl.DataFrame:
+        if "words" not in self.tables:
+            raise HemicycleError(f"{self.provenance.method} gives words no weights.")
         return self.tables["words"]
 
     def save(self, folder: str | Path) -> None:
@@ -79,6 +82,12 @@ class Placed:
     errors: Doubles
     freedom: Doubles | None = None
     """Degrees of freedom for Student's interval. Without them it is the normal one."""
+
+    @classmethod
+    def on_line(cls, positions: Doubles, errors: Doubles | None = None) -> Self:
+        """One dimension. A method that has no errors leaves them empty."""
+        known = np.full(len(positions), np.nan) if errors is None else errors
+        return cls(positions.astype(float)[:, None], known.astype(float)[:, None])
 
 
 def position_table(

@@ -1,7 +1,7 @@
 """From a table, a method's name and settings to a scale, for the command line and Python."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 from pydantic import ValidationError
@@ -11,14 +11,24 @@ from hemicycle.corpus.documents import ID, TERM, Columns, Documents, as_ids
 from hemicycle.corpus.preprocessing import Preprocessing
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.contract import Anchors, Method, invalid_setting
-from hemicycle.scaling.data import prepare, prepare_new
+from hemicycle.scaling.data import Data, prepare, prepare_new, prepare_uncounted
 from hemicycle.scaling.methods import method_named
 from hemicycle.scaling.result import Scale
+from hemicycle.scaling.workspace import Workspace
 
 POSITION = Role(("position", "score", "reference"))
 WEIGHT = Role(("weight", "polarity", "side"))
 
-_LISTS = ("remove", "left_seeds", "right_seeds")
+_LISTS = (
+    "remove",
+    "left_seeds",
+    "right_seeds",
+    "queries",
+    "left_words",
+    "right_words",
+    "llms",
+    "opinion_classes",
+)
 
 
 @dataclass(frozen=True)
@@ -52,30 +62,60 @@ def configure(
         else value
         for key, value in settings.items()
     }
-    own, shared = method.get_params(), Preprocessing.model_fields
+    own, shared = method.get_params(), steps_of(method)
+    if "seed" not in own:  # It draws no random numbers.
+        given.pop("seed", None)
+    if is_counts and method.reads != "counts":
+        raise HemicycleError(f"{name} reads {method.reads}, so it takes no table of counts.")
     if unknown := set(given) - {*own, *shared}:
         raise HemicycleError(
             f"{name} has no setting {min(unknown)!r}. It has: {', '.join([*own, *shared])}."
         )
     method.set_params(**{key: value for key, value in given.items() if key in own})
+    method.require()
     defaults = {} if is_counts else method.text_defaults
     try:
         return method, Preprocessing.model_validate(
-            defaults | {k: v for k, v in given.items() if k in shared}
+            {k: v for k, v in (defaults | given).items() if k in shared}
         )
     except ValidationError as error:
         raise invalid_setting(error) from error
 
 
+def steps_of(method: Method) -> list[str]:
+    """The settings of the preprocessing that it takes."""
+    if method.reads in ("texts", "names"):
+        return ["language"]
+    return [step for step in Preprocessing.model_fields if step not in method.fixed_steps]
+
+
+def data_for(method: Method, preprocessing: Preprocessing, corpus: Corpus) -> Data:
+    if method.reads == "names":
+        names = Documents.of_names(corpus.table, corpus.columns)
+        return prepare_uncounted(names, preprocessing.language or "en")
+    documents = corpus.documents(method.facts)
+    if method.reads == "texts":
+        return prepare_uncounted(documents, preprocessing.language)
+    return prepare(documents, preprocessing, sentences=method.needs_sentences)
+
+
 def fit_corpus(
-    method: Method, preprocessing: Preprocessing, corpus: Corpus, anchors: Anchors
+    method: Method,
+    preprocessing: Preprocessing,
+    corpus: Corpus,
+    anchors: Anchors,
+    workspace: Workspace | None = None,
 ) -> Scale:
-    data = prepare(corpus.documents(method.facts), preprocessing, sentences=method.needs_sentences)
+    data = replace(data_for(method, preprocessing, corpus), workspace=workspace or Workspace())
     return method.fit(data, anchors).scale_
 
 
 def place_corpus(scale: Scale, corpus: Corpus) -> pl.DataFrame:
     method = method_named(scale.provenance.method).set_params(**scale.provenance.settings)
+    if not method.can_place():
+        raise HemicycleError(
+            f"{method.name} cannot place new texts. Scale them together with the old ones."
+        )
     method.scale_ = scale
     facts = tuple(fact for fact in method.facts if fact == "period")
     return method.predict(prepare_new(corpus.documents(facts), scale.provenance.preprocessing))

@@ -53,6 +53,7 @@ class Request(Generic[Reply]):
     max_tokens: int = 512
     temperature: float = 0.0
     seed: int = 0
+    top_p: float = 1.0
 
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -157,6 +158,8 @@ class Client:
             "temperature": max(request.temperature, 0.5) if attempt else request.temperature,
             "seed": request.seed + 1000 * attempt,
         }
+        if request.top_p < 1:
+            body["top_p"] = request.top_p
         if request.schema is not None:
             layout = {"name": "reply", "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": layout}

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hemicycle.errors import HemicycleError
+from hemicycle.errors import HemicycleError, require_extra
 
 ADAPTER_FILE = "adapter_config.json"
 
@@ -29,11 +28,7 @@ def is_checkpoint(source: str | Path) -> bool:
 
 
 def require_torch() -> None:
-    if not all(map(find_spec, ("torch", "transformers", "peft"))):
-        raise HemicycleError(
-            "This needs a transformer. Install its libraries with: "
-            "pip install 'hemicycle[transformers]'"
-        )
+    require_extra("transformers", "torch", "transformers", "peft")
 
 
 @dataclass(frozen=True)

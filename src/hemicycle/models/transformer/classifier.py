@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from hemicycle.models.transformer.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from hemicycle.models.transformer.running import Runner
 
 _TRIAL_TEXTS = (
@@ -52,6 +54,17 @@ class TransformerClassifier:
         counts = np.array([len(text) for text in windows])
         return np.asarray(np.add.reduceat(logits, np.cumsum(counts) - counts) / counts[:, None])
 
+    def pair_logits(
+        self, pairs: Sequence[tuple[str, str]], max_tokens: int | None = None
+    ) -> NDArray[np.float64]:
+        """The longer of a pair's two texts is cut to fit."""
+        most = min(max_tokens or self.checkpoint.max_tokens, self.checkpoint.max_tokens)
+        with self._lock:
+            self._runner = self._runner or self._load()
+            first, second = ([unicodedata.normalize("NFC", p[at]) for p in pairs] for at in (0, 1))
+            encoded = self.checkpoint.tokeniser(first, second, truncation=True, max_length=most)
+            return self._runner(encoded["input_ids"])
+
     def windows(self, texts: Sequence[str], max_tokens: int | None = None) -> list[list[list[int]]]:
         most = min(max_tokens or self.checkpoint.max_tokens, self.checkpoint.max_tokens)
         plain = [unicodedata.normalize("NFC", text).replace("\r\n", "\n") for text in texts]
@@ -79,9 +92,16 @@ class TransformerClassifier:
         from hemicycle.models.transformer import precision, running
 
         device = network.device if is_given else running.best_device()
-        runner = running.Runner(
-            lambda batch: network(**batch).logits, self.checkpoint.padding, device
-        )
+        separator = self.checkpoint.tokeniser.sep_token_id
+        has_segments = getattr(network.config, "type_vocab_size", 0) > 1 and separator is not None
+
+        def forward(batch: dict[str, Tensor]) -> Tensor:
+            if has_segments:  # BERT is told where a pair's second text begins.
+                is_end = (batch["input_ids"] == separator).long()
+                batch = batch | {"token_type_ids": (is_end.cumsum(1) - is_end).clamp(max=1)}
+            return cast("Tensor", network(**batch).logits)
+
+        runner = running.Runner(forward, self.checkpoint.padding, device)
         if is_given:  # It is being trained, and has its precision from there.
             return runner
         may_halve = running.has_fast_bfloat16(device) and not self.runtime.float32

@@ -2,9 +2,20 @@
 
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.contract import Method
+from hemicycle.scaling.methods.ask_and_average import AskAndAverage
 from hemicycle.scaling.methods.ca import CorrespondenceAnalysis
+from hemicycle.scaling.methods.cgcot import GuidedComparisons
+from hemicycle.scaling.methods.cptm import CrossPerspectiveTopics
+from hemicycle.scaling.methods.lamp import LanguageModelPairs
 from hemicycle.scaling.methods.lss import LatentSemanticScaling
+from hemicycle.scaling.methods.party_embeddings import PartyEmbeddings
 from hemicycle.scaling.methods.poisson_rr import PoissonReducedRank
+from hemicycle.scaling.methods.score import Score
+from hemicycle.scaling.methods.semantic_scaling import SemanticScaling
+from hemicycle.scaling.methods.semscale import SemScale, SemScore
+from hemicycle.scaling.methods.summarise_and_score import SummariseAndScore
+from hemicycle.scaling.methods.tbip import TextBasedIdealPoints
+from hemicycle.scaling.methods.tv_tbip import TimeVaryingIdealPoints
 from hemicycle.scaling.methods.wordfish import Wordfish
 from hemicycle.scaling.methods.wordscores import Wordscores
 from hemicycle.scaling.methods.wordshoal import Wordshoal
@@ -16,6 +27,18 @@ _ALL = (
     CorrespondenceAnalysis,
     PoissonReducedRank,
     LatentSemanticScaling,
+    TextBasedIdealPoints,
+    TimeVaryingIdealPoints,
+    CrossPerspectiveTopics,
+    PartyEmbeddings,
+    SemScale,
+    SemScore,
+    LanguageModelPairs,
+    GuidedComparisons,
+    SemanticScaling,
+    AskAndAverage,
+    SummariseAndScore,
+    Score,
 )
 
 METHODS: dict[str, type[Method]] = {method.name: method for method in _ALL}

@@ -8,7 +8,6 @@ import polars as pl
 from pydantic import Field
 
 from hemicycle.corpus.counts import Counts, Doubles
-from hemicycle.corpus.dates import as_dates
 from hemicycle.corpus.tokens import Flags, Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling import resampling
@@ -18,6 +17,7 @@ from hemicycle.scaling.poisson import estimates, fitting, placing
 from hemicycle.scaling.poisson.drifting import Drift, fit_drift
 from hemicycle.scaling.poisson.replication import MAX_CELLS
 from hemicycle.scaling.result import Placed
+from hemicycle.scaling.units import in_time_order
 
 Penalty = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -62,6 +62,7 @@ class PoissonReducedRank(Method):
                 estimates.diagnostics_of(solution),
                 estimates.constants_of(counts, self.prior_sd),
             )
+        assert estimate.words is not None
         unit = (len(rows) - 1) ** -0.5  # The model's positions are a vector of length one.
         return replace(
             estimate,
@@ -155,14 +156,7 @@ def _periods(documents: pl.DataFrame, counts: Counts) -> tuple[list[str], Indice
     periods = documents["period"]
     if periods.has_nulls():
         raise HemicycleError(f"{documents['id'].filter(periods.is_null())[0]!r} has no period.")
-    names = periods.unique()
-    if names.str.contains(r"^\d+[./-]\d+[./-]\d+").all():
-        order = as_dates(names)
-    else:  # "9" comes before "10".
-        order = names.str.replace_all(r"\d+", "000000000${0}").str.replace_all(
-            r"0*(\d{10})", "${1}"
-        )
-    ordered = names.gather(order.arg_sort())
+    ordered = in_time_order(periods)
     return ordered.to_list(), periods.cast(pl.Enum(ordered)).to_physical().to_numpy().astype(
         np.intp
     )

@@ -13,7 +13,7 @@ from hemicycle.corpus.documents import distinct_places
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.axes import NoAxisError, leading_eigenvectors
-from hemicycle.scaling.contract import Anchors, Estimate, Method
+from hemicycle.scaling.contract import Anchors, Estimate, Level, Method
 from hemicycle.scaling.data import Data, main_component
 from hemicycle.scaling.poisson import fitting
 from hemicycle.scaling.poisson.replication import replicate
@@ -48,7 +48,7 @@ class _Factor:
 @dataclass(kw_only=True)
 class Wordshoal(Method):
     name: ClassVar[str] = "wordshoal"
-    level: ClassVar[Literal["document", "actor"]] = "actor"
+    level: ClassVar[Level] = "actor"
     summary: ClassVar[str] = "counts, actor, debate"
 
     min_speakers: Annotated[int, Field(ge=2)] = 2
@@ -79,7 +79,7 @@ class Wordshoal(Method):
                 "The debates are too few, or agree too little, to outweigh the priors."
             )
 
-        ids = self._ids(data)
+        ids = self.units(data).ids
         spoke = usable["actor"].drop_nulls().implode()
         reasons = {
             "no_group": ids.is_null(),
@@ -147,17 +147,6 @@ class Wordshoal(Method):
             matrix.sum(axis=0),
             sign * solution.beta[:, 0],
             solution.converged,
-        )
-
-    def _place(
-        self,
-        counts: Counts,
-        documents: pl.DataFrame,
-        words: pl.DataFrame,
-        constants: dict[str, float],
-    ) -> Placed:
-        raise HemicycleError(
-            "Wordshoal cannot place new speeches: each debate has a scale of its own."
         )
 
 

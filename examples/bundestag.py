@@ -1,0 +1,62 @@
+"""Scale the parties by their speeches in each Bundestag, beside the Chapel Hill experts.
+
+Usage: python examples/bundestag.py SPEECHES CHES_2019.csv CHES_2024.csv [METHOD...]
+
+SPEECHES is from `hemicycle data bundestag`. The 19th Bundestag is compared with the survey of 2019,
+and the later ones with that of 2024.
+"""
+
+import sys
+import time
+
+import polars as pl
+from programmes import PARTY, experts
+
+import hemicycle
+
+SPEECHES_A_PERIOD = 4000
+RUNS = {
+    "tbip": ("tbip", {}),
+    "cptm": ("cptm", {}),
+    "party-embeddings": ("party-embeddings", {}),
+    "party-embeddings, pca": ("party-embeddings", {"projection": "pca"}),
+    "semscale": ("semscale", {"by": "party"}),
+    "semscore": ("semscore", {"by": "party"}),
+    "semantic-scaling": ("semantic-scaling", {"max_sentences": 100}),
+    "score": ("score", {"by": "party"}),
+}
+
+
+def main(speeches: str, earlier: str, later: str, *names: str) -> None:
+    table = hemicycle.read(speeches).select("text", "period", party="group").with_columns(PARTY)
+    surveys = {19: experts(earlier, "3"), 20: experts(later, "ge"), 21: experts(later, "ge")}
+    known = table.drop_nulls("party")
+    samples = {p: known.filter(period=p).sample(SPEECHES_A_PERIOD, seed=0) for p in surveys}
+    poles = {"left": "linke", "right": "afd"}
+
+    def agreement(found: pl.DataFrame, period: int) -> str:
+        both = found.join(surveys[period], left_on="id", right_on="party")
+        return f"{both.select(pl.corr('position', 'expert')).item():6.2f}"
+
+    for name in names or [*RUNS, "tv-tbip"]:
+        start = time.perf_counter()
+        if name == "tv-tbip":
+            found = hemicycle.fit_scale(name, pl.concat(samples.values()), **poles).positions
+            fits = {p: found.filter(period=str(p)).with_columns(id="actor") for p in surveys}
+        else:
+            method, options = RUNS[name]
+            fits = {
+                period: hemicycle.fit_scale(method, sample, **poles, **options).positions
+                for period, sample in samples.items()
+            }
+        seconds = (time.perf_counter() - start) / len(surveys)
+        print(
+            f"{name:22}",
+            *(agreement(f, p) for p, f in fits.items()),
+            f"{seconds:5.0f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

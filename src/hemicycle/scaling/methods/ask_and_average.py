@@ -1,0 +1,47 @@
+"""Asking and averaging: Le Mens and Gallego (2025). A language model scores each sentence."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import polars as pl
+
+from hemicycle.scaling.averaging import mean_scores
+from hemicycle.scaling.contract import Anchors, Estimate, Positive
+from hemicycle.scaling.data import Data, sampled
+from hemicycle.scaling.judging.judge import Hearing, Judge, counted, outcomes, values_of
+from hemicycle.scaling.judging.replies import score_form
+
+
+@dataclass(kw_only=True)
+class AskAndAverage(Judge):
+    name: ClassVar[str] = "ask-and-average"
+    summary: ClassVar[str] = "texts, a language model"
+    midpoint: ClassVar[float] = 50.0
+
+    unit: Literal["sentence", "text"] = "sentence"
+    max_units: Positive = 100
+    """For each document. Of more, a sample is drawn."""
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        hearing, form = Hearing(self, data), score_form(0, 100)
+        every = data.sentence_texts() if self.unit == "sentence" else data.usable_texts()
+        units = sampled(every, "document", self.max_units, self.seed)
+        self.check_cost(units["text"].n_unique())
+        task = hearing.prompts.ask
+        requests = [hearing.request(task, {"text": text}, form) for text in units["text"]]
+        replies = hearing.ask(requests, "Asking")
+        scores, outcome = values_of(replies, pl.Float64), outcomes(replies)
+        hearing.tally.require(scores.count())
+        rows, placed, _ = mean_scores(units["document"], scores, len(data.documents))
+        status, details = counted(data.status, units["document"], outcome)
+        ids = data.documents["id"].gather(units["document"])
+        answers = pl.DataFrame(
+            {"id": ids, "text": units["text"], "score": scores, "outcome": outcome}
+        )
+        note = f"{len(units):,} of the {len(every):,} {self.unit}s were drawn; see max_units."
+        notes = (note,) * (len(units) < len(every))
+        return hearing.concluded(
+            Estimate(
+                status, rows, placed, notes=notes, tables={"answers": answers}, details=details
+            )
+        )

@@ -1,0 +1,156 @@
+"""SemScale and SemScore: Nanni and others (2022). Two pivots' scores spread along similarities."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.tokens import Flags, Indices
+from hemicycle.errors import HemicycleError
+from hemicycle.models.transformer.checkpoint import is_checkpoint, require_torch
+from hemicycle.models.transformer.similarity import Encoder
+from hemicycle.models.word_vectors import read_vectors, require_gensim, train_vectors
+from hemicycle.scaling.contract import Anchors, Estimate, Method, Positive, Seed
+from hemicycle.scaling.data import Data
+from hemicycle.scaling.propagation import Similarities
+from hemicycle.scaling.result import Placed
+
+MAX_DOCUMENTS = 100_000
+
+_TEXTS_AT_ONCE = 64
+
+
+@dataclass(kw_only=True)
+class SemScale(Method):
+    name: ClassVar[str] = "semscale"
+    summary: ClassVar[str] = "texts and extra embeddings, or vectors=FILE or MODEL"
+    gives: ClassVar[tuple[str, ...]] = ()
+    midpoint: ClassVar[float] = 0.5
+    fixed_steps: ClassVar[tuple[str, ...]] = ("stem", "ngrams")
+    text_defaults: ClassVar[dict[str, Any]] = {"numbers": False, "stop_words": None}
+
+    vectors: str = "corpus"
+    """Or a file of word vectors, or a sentence encoder."""
+    size: Annotated[int, Field(ge=2, le=2000)] = 300
+    epochs: Positive = 5
+    vocabulary: Positive | None = None
+    """How many of the file's first words are read."""
+    idf: bool = False
+    seed: Seed = 0
+
+    def require(self) -> None:
+        if self.vectors == "corpus":
+            require_gensim()
+        elif self._has_encoder:
+            require_torch()
+        elif not Path(self.vectors).is_file():
+            raise HemicycleError(
+                f"vectors={self.vectors} is neither 'corpus', a file of word vectors, nor the "
+                "folder or hub id of a sentence encoder."
+            )
+
+    @property
+    def _has_encoder(self) -> bool:
+        is_named_like_a_file = self.vectors.endswith((".txt", ".vec", ".gz", ".bz2"))
+        return is_checkpoint(self.vectors) and not is_named_like_a_file
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        status, rows = data.status, data.usable_rows()
+        if not 4 <= len(rows) <= MAX_DOCUMENTS:
+            raise HemicycleError(
+                f"This takes 4 to {MAX_DOCUMENTS:,} documents with words. There are {len(rows):,}."
+            )
+        vectors = (self._encoded(data) if self._has_encoder else self._summed(data))[rows]
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        is_known = lengths[:, 0] > 0
+        status.scatter(np.sort(rows[~is_known]), "unknown_words")
+        if len(rows := rows[is_known]) < 4:
+            raise HemicycleError("Fewer than 4 documents have a word with a vector.")
+        scores, notes = self._scores(
+            Similarities(vectors[is_known] / lengths[is_known]), data, rows, anchors
+        )
+        positions = (scores - scores.min()) / np.ptp(scores)
+        return Estimate(status, rows, Placed.on_line(positions), notes=notes)
+
+    def _scores(
+        self, graph: Similarities, data: Data, rows: Indices, anchors: Anchors
+    ) -> tuple[Doubles, tuple[str, ...]]:
+        left, right = (np.arange(len(rows)) == pivot for pivot in graph.least_similar)
+        scores = graph.propagated(left, right)
+        scores = np.where(left | right, graph.mean_of_neighbours(scores, ~(left | right)), scores)
+        if np.ptp(scores) < 1e-12:
+            raise HemicycleError("Apart from the two pivots, the documents do not differ.")
+        first, second = data.documents["id"].gather(rows[left | right])
+        return scores, (f"The pivots are the least similar documents, {first} and {second}.",)
+
+    def _summed(self, data: Data) -> Doubles:
+        counts = data.counts
+        if self.vectors == "corpus":
+            key: tuple[object, ...] = ("word vectors", self.size, self.epochs, self.seed)
+            words = data.workspace.once(key, lambda: {"words": self._trained(data)})["words"]
+        else:
+            words = data.workspace.once(
+                ("word vectors", self.vectors, self.vocabulary),
+                lambda: {"words": read_vectors(Path(self.vectors), counts.terms, self.vocabulary)},
+            )["words"]
+        if self.idf:
+            spread = np.bincount(counts.matrix.indices, minlength=len(counts.terms))
+            words = words * np.log(np.count_nonzero(counts.lengths) / spread.clip(min=1))[:, None]
+        return np.asarray(counts.matrix @ words, dtype=float)
+
+    def _trained(self, data: Data) -> np.ndarray:
+        if not data.is_text:
+            raise HemicycleError("A count table has lost the words' order. Set vectors=FILE.")
+        texts = [list(map(str, sequence.tolist())) for sequence in data.term_sequences()[0]]
+        learnt, _ = train_vectors(texts, None, self.seed, vector_size=self.size, epochs=self.epochs)
+        words = np.zeros((len(data.counts.terms), self.size), dtype=np.float32)
+        words[list(map(int, learnt.index_to_key))] = learnt.vectors
+        return words
+
+    def _encoded(self, data: Data) -> Doubles:
+        """A document of several texts gets their mean, weighted by length."""
+        if not data.is_text:
+            raise HemicycleError("A sentence encoder needs the texts. Set vectors=FILE.")
+        assert data.texts is not None
+        texts, starts = data.texts["text"], range(0, len(data.texts), _TEXTS_AT_ONCE)
+
+        def encode() -> dict[str, np.ndarray]:
+            encoder = Encoder(self.vectors)
+            tracked = data.workspace.track(starts, "Encoding", len(starts))
+            return {
+                "texts": np.vstack(
+                    [encoder(texts.slice(at, _TEXTS_AT_ONCE).to_list()) for at in tracked]
+                )
+            }
+
+        vectors = data.workspace.once(("text vectors", self.vectors), encode)["texts"]
+        sums = np.zeros((len(data.documents), vectors.shape[1]))
+        weights = texts.str.len_chars().to_numpy()[:, None]
+        np.add.at(sums, data.texts["document"].to_numpy(), vectors * weights)
+        return sums
+
+
+@dataclass(kw_only=True)
+class SemScore(SemScale):
+    name: ClassVar[str] = "semscore"
+    summary: ClassVar[str] = f"{SemScale.summary}; --left and --right"
+    has_own_sign: ClassVar[bool] = True
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        if not anchors.left:
+            raise HemicycleError("semscore needs its pivots: name them with --left and --right.")
+        return super()._estimate(data, anchors)
+
+    def _scores(
+        self, graph: Similarities, data: Data, rows: Indices, anchors: Anchors
+    ) -> tuple[Doubles, tuple[str, ...]]:
+        def among(side: list[str]) -> Flags:
+            if not (is_own := data.documents["id"].gather(rows).is_in(side)).any():
+                raise HemicycleError(f"The pivot {side[0]!r} is empty, or has no known word.")
+            return is_own.to_numpy()
+
+        note = "The pivots stay at 0 and 1, and the others bunch between. Compare only those."
+        return graph.propagated(among(list(anchors.left)), among(list(anchors.right))), (note,)

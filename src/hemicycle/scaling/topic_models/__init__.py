@@ -1,0 +1,1 @@
+"""The estimators behind TBIP and CPTM."""

@@ -1,0 +1,50 @@
+"""What gets a position: a document, an actor, or an actor in a period."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.dates import as_dates
+from hemicycle.corpus.documents import distinct_places, joined_ids
+from hemicycle.corpus.tokens import Indices
+
+
+@dataclass(frozen=True)
+class Units:
+    table: pl.DataFrame
+    """`id`, and the facts that make it up if they are several. A missing fact gives a null id."""
+    of_document: Indices
+
+    @classmethod
+    def of(cls, documents: pl.DataFrame, facts: Sequence[str]) -> Self:
+        ids = joined_ids(documents.select(facts)).alias("id")
+        parts = [pl.when(ids.is_not_null()).then(fact) for fact in facts if len(facts) > 1]
+        table = documents.select(ids, *parts).filter(ids.is_first_distinct())
+        return cls(table, distinct_places(ids)[1])
+
+    @property
+    def ids(self) -> pl.Series:
+        return self.table["id"]
+
+    def named(self, names: Sequence[str]) -> list[str]:
+        """An actor's name stands for all of its periods."""
+        if "actor" not in self.table.columns:
+            return list(names)
+        return [
+            i for name in names for i in self.table.filter(actor=name)["id"].to_list() or [name]
+        ]
+
+    def status(self, placed: Indices, otherwise: str = "empty") -> pl.Series:
+        status = pl.Series("status", np.where(self.ids.is_null(), "no_group", otherwise))
+        return status.scatter(np.sort(placed), "ok")
+
+
+def in_time_order(periods: pl.Series) -> pl.Series:
+    names = periods.drop_nulls().unique()
+    if names.str.contains(r"^\d+[./-]\d+[./-]\d+").all():
+        return names.gather(as_dates(names).arg_sort())
+    padded = names.str.replace_all(r"\d+", "000000000${0}").str.replace_all(r"0*(\d{10})", "${1}")
+    return names.gather(padded.arg_sort())  # "9" comes before "10".
