@@ -4,7 +4,7 @@ Usage: python benchmarks/tbip_speed.py SENATE_FOLDER PEER_PYTHON [PATIENCE]
 
 The folder has Vafa, Naidu and Blei's counts.npz and author_indices.npy, and authors_nominate.csv
 with `author_index` and `nominate_dim1`. PEER_PYTHON has the package installed. The peer runs until
-it reaches the target, or for PATIENCE (default 15) times as long as our whole fit.
+it reaches the target, or for PATIENCE (default 12) times as long as our shortest fit.
 """
 
 import subprocess
@@ -44,7 +44,7 @@ print(time.perf_counter() - start, r, steps)
 """
 
 
-def main(folder: str, peer_python: str, patience: str = "15") -> None:
+def main(folder: str, peer_python: str, patience: str = "12") -> None:
     cells = load_npz(Path(folder, "counts.npz")).tocoo()
     actors = np.load(Path(folder, "author_indices.npy"))[cells.row]
     table = pl.DataFrame(
@@ -53,13 +53,14 @@ def main(folder: str, peer_python: str, patience: str = "15") -> None:
     members = pl.read_csv(Path(folder, "authors_nominate.csv")).sort("author_index")
     truth = members["nominate_dim1"].to_numpy()
 
-    start = time.perf_counter()
-    found = hemicycle.fit_scale("tbip", table, counts=True).positions.sort(pl.col("id").cast(int))
-    ours = time.perf_counter() - start
-    print(
-        f"ours: r {abs(np.corrcoef(found['position'], truth)[0, 1]):.3f} in {ours:.0f} s",
-        flush=True,
-    )
+    for label, settings in (("defaults", {}), ("shortest", {"max_iterations": 1})):
+        start = time.perf_counter()
+        found = hemicycle.fit_scale("tbip", table, counts=True, **settings).positions
+        ours = time.perf_counter() - start
+        r = abs(np.corrcoef(found.sort(pl.col("id").cast(int))["position"], truth)[0, 1])
+        print(f"ours, {label}: r {r:.3f} in {ours:.0f} s", flush=True)
+    if r < TARGET:
+        sys.exit("Our shortest fit misses the target.")
 
     arguments = map(str, (folder, TARGET, float(patience) * ours, *truth))
     done = subprocess.run([peer_python, "-c", PEER, *arguments], stdout=subprocess.PIPE, check=True)

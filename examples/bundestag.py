@@ -22,7 +22,7 @@ RUNS = {
     "party-embeddings, pca": ("party-embeddings", {"projection": "pca"}),
     "semscale": ("semscale", {"by": "party"}),
     "semscore": ("semscore", {"by": "party"}),
-    "semantic-scaling": ("semantic-scaling", {"max_sentences": 100}),
+    "semantic-scaling": ("semantic-scaling", {"max_sentences": 30}),
     "score": ("score", {"by": "party"}),
 }
 

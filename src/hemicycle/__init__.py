@@ -7,11 +7,15 @@ from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
     from hemicycle.api.scaling import fit_scale, load_scale, place, scale
-    from hemicycle.api.scoring import explain, read, score, summarise
+    from hemicycle.api.scoring import contrast, explain, read, score, summarise
+    from hemicycle.api.sweeps import sensitivity, sweep
+    from hemicycle.api.topics import code_topics
     from hemicycle.spectrum.loading import load_model
 
 __all__ = [
     "HemicycleError",
+    "code_topics",
+    "contrast",
     "explain",
     "fit_scale",
     "load_model",
@@ -20,16 +24,22 @@ __all__ = [
     "read",
     "scale",
     "score",
+    "sensitivity",
     "summarise",
+    "sweep",
 ]
 
-_SCALING = ("fit_scale", "load_scale", "place", "scale")
+_MODULES = {
+    **dict.fromkeys(("fit_scale", "load_scale", "place", "scale"), "scaling"),
+    **dict.fromkeys(("sensitivity", "sweep"), "sweeps"),
+    "code_topics": "topics",
+}
 
 
 def __getattr__(name: str) -> object:
     # On first use, so that `hemicycle --help` does not wait for the numerical libraries.
     if name in __all__:
-        module = "scaling" if name in _SCALING else "scoring"
+        module = _MODULES.get(name, "scoring")
         return getattr(import_module(f"hemicycle.api.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -46,6 +46,11 @@ def as_polars(frame: nw.DataFrame[Any], name: str) -> pl.Series:
     return series_of(name, (None if missing else value for value, missing in values))
 
 
+def as_table(texts: Iterable[str | None] | Frame) -> pl.DataFrame:
+    frame = as_frame(texts)
+    return pl.DataFrame([as_polars(frame, name) for name in names_of(frame)])
+
+
 def series_like(frame: nw.DataFrame[Any], series: pl.Series) -> nw.Series[Any]:
     if frame.implementation.is_polars():
         return nw.from_native(series, series_only=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from hemicycle.api.frames import Frame, as_frame, as_polars, frame_like, names_of
+from hemicycle.api.frames import Frame, as_frame, as_table, frame_like
 from hemicycle.corpus.documents import Columns, as_ids
 from hemicycle.scaling import running
 from hemicycle.scaling.contract import Anchors
@@ -51,10 +51,10 @@ def fit_scale(
         references = pl.DataFrame(
             {"id": _listed(list(references)), "position": list(map(float, references.values()))}
         )
-    known = {} if references is None else running.references_of(_table(references))
+    known = {} if references is None else running.references_of(as_table(references))
     anchors = Anchors(_listed(left), _listed(right), known)
     return running.fit_corpus(
-        estimator, preprocessing, running.Corpus(_table(texts), columns, counts), anchors
+        estimator, preprocessing, running.Corpus(as_table(texts), columns, counts), anchors
     )
 
 
@@ -71,18 +71,13 @@ def place(
     """New documents on a scale from `fit_scale`, or on the one in a folder."""
     frame = as_frame(texts)
     columns = Columns(text_column, id_column, period=period_column, by=_listed(by))
-    corpus = running.Corpus(_table(frame.to_native()), columns, counts)
+    corpus = running.Corpus(as_table(frame.to_native()), columns, counts)
     saved = fitted if isinstance(fitted, Scale) else Scale.load(fitted)
     return frame_like(frame, running.place_corpus(saved, corpus))
 
 
 def load_scale(folder: str | Path) -> Scale:
     return Scale.load(folder)
-
-
-def _table(texts: Texts) -> pl.DataFrame:
-    frame = as_frame(texts)
-    return pl.DataFrame([as_polars(frame, name) for name in names_of(frame)])
 
 
 def _listed(ids: Ids) -> tuple[str, ...]:

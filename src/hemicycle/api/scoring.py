@@ -13,6 +13,7 @@ from hemicycle.corpus.dates import DateOrder
 from hemicycle.corpus.parts import Wanted
 from hemicycle.corpus.reading import from_paths, read_all
 from hemicycle.errors import HemicycleError
+from hemicycle.monitoring.flags import check_flagging, with_flags
 from hemicycle.parties.system import Angles
 from hemicycle.spectrum.explanation import Explanation, explain_text, explanation_columns
 from hemicycle.spectrum.loading import DEFAULT_MODEL, load_model
@@ -67,6 +68,9 @@ def summarise(
     every: Period | None = None,
     date_column: str | None = None,
     date_order: DateOrder | None = None,
+    window: int = 1,
+    flag: float | None = None,
+    periods: int | None = None,
     model: str | Path | Model = DEFAULT_MODEL,
 ) -> Frame:
     """Each group's mean position, with its 95% interval.
@@ -83,10 +87,33 @@ def summarise(
     scores = pl.DataFrame(
         [as_polars(frame, name).cast(pl.Float64) for name in ("position", *parties)]
     )
-    grouping = Grouping(needed, every, date_column, date_order)
+    grouping = Grouping(needed, every, date_column, date_order, window)
+    check_flagging(grouping, flag, periods)
     sums = Summary(grouping, parties)
     sums.add(grouping.keys(table), scores)
-    return frame_like(frame, sums.table())
+    groups = sums.table()
+    return frame_like(
+        frame, groups if flag is None else with_flags(groups, grouping, flag, periods)
+    )
+
+
+def contrast(
+    scores: Frame,
+    between: tuple[float, float],
+    *,
+    text_column: str | None = None,
+    language: str = "de",
+) -> Frame:
+    """The terms and passages that set a band apart, in the result of `score`."""
+    from hemicycle.monitoring import bands
+
+    frame, sample = as_frame(scores), bands.Sample()
+    positions = as_polars(frame, find_column(names_of(frame), "position")).cast(pl.Float64)
+    sample.add(
+        as_polars(frame, TEXT.find(names_of(frame), text_column)),
+        positions.alias("position").to_frame(),
+    )
+    return frame_like(frame, bands.contrast(sample.table(), between, language))
 
 
 def explain(

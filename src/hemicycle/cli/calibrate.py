@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from hemicycle.cli import options
 from hemicycle.cli.output import emit, progress, say
+from hemicycle.cli.reports import ChartFolder, ReportFile, Reporting
 
 
 def calibrate(
@@ -30,6 +31,8 @@ def calibrate(
     min_texts: Annotated[int, Option(help="Leave out outlets with fewer political texts.")] = 10,
     min_political: options.MinPolitical = 0.8,
     text_column: options.TextColumn = None,
+    report: ReportFile = None,
+    charts: ChartFolder = None,
 ) -> None:
     """Fit the inner parties' angles to outlets' ratings, and report the error on unseen outlets."""
     from hemicycle.corpus.writing import check_output
@@ -40,6 +43,7 @@ def calibrate(
     from hemicycle.spectrum.outlets import read_outlets
 
     check_output(output, [articles, *([Path(angles)] if angles else [])], (".json",))
+    (reporting := Reporting(report, charts)).check([articles])
     loaded = load_model(
         model, angles=angles, filter=filter, truncate=truncate, trust_remote_code=trust_remote_code
     )
@@ -61,6 +65,10 @@ def calibrate(
     say("Angles: " + ", ".join(f"{key} {angle:.3f}" for key, angle in result.angles.items()))
     for column, name in (("before", "Before"), ("after", "Fitted"), ("left_out", "Leave-one-out")):
         say(f"{name}: MAE {result.error(column):.3f}, r {result.correlation(column):.3f}")
+    if reporting:
+        from hemicycle.report.positions import calibration_report
+
+        reporting.write(calibration_report(result, loaded))
     if output:
         write_record(AnglesFile(angles=result.angles), output)
         say(f"Wrote the angles to {output}. Use them with: hemicycle score --angles {output}")

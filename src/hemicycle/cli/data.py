@@ -1,12 +1,13 @@
 """`hemicycle data`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from hemicycle.cli.options import Output, Parties
-from hemicycle.cli.output import emit, progress
+from hemicycle.cli.output import emit, progress, say
 from hemicycle.errors import HemicycleError
 
 app = Typer(no_args_is_help=True, help="Read or download a public source, as a table.")
@@ -110,3 +111,49 @@ def wahlomat(
         emit(pairwise_phi(agreement_table(thesis_table(answers, system), system)), output)
     else:
         emit(answers, output, first=[["date", "text", "party", "answer"]])
+
+
+@app.command()
+def manifesto(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="The project's CSV downloads, or folders or archives of them."),
+    ] = None,
+    programme: Annotated[
+        list[str] | None, Option(help="Download this one, such as 41320_202109.")
+    ] = None,
+    country: Annotated[
+        list[str] | None, Option(help="Download all of this country, such as Germany.")
+    ] = None,
+    version: Annotated[str | None, Option(help="Of the corpus. Default: the latest.")] = None,
+    output: Output = None,
+    cache: Cache = None,
+    refresh: Refresh = False,
+    url: Annotated[str | None, Option(help="Ask this API instead. It is sent your key.")] = None,
+) -> None:
+    """Coded programmes of the Manifesto Project. Its API needs HEMICYCLE_MANIFESTO_KEY."""
+    from hemicycle.corpus.writing import check_output
+    from hemicycle.sources.manifesto import API_URL, KEY_VARIABLE, TERMS, download_programmes
+    from hemicycle.topics.coded import coded_table, read_coded
+
+    if bool(paths) == bool(programme or country):
+        raise HemicycleError("Name files to read, or else what to download: --country Germany.")
+    check_output(output, paths or [])
+    if paths:
+        table = read_coded(paths)
+    else:
+        with progress("Downloading"):
+            found = download_programmes(
+                programme or (),
+                country or (),
+                api_key=os.environ.get(KEY_VARIABLE),
+                url=url or API_URL,
+                version=version,
+                cache=cache,
+                refresh=refresh,
+            )
+        if found.missing:
+            say(f"{len(found.missing):,} have no text: {', '.join(found.missing[:20])}.")
+        table = coded_table(found.rows).hstack(found.rows.select("version"))
+    emit(table.drop("genre"), output, first=[["document", "code", "text"]])
+    say(TERMS)

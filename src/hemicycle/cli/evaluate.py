@@ -1,14 +1,28 @@
 """`hemicycle evaluate`."""
 
+from __future__ import annotations
+
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from hemicycle.cli import options
 from hemicycle.cli.output import emit, progress, say
+from hemicycle.cli.reports import ChartFolder, ReportFile, Reporting
 from hemicycle.errors import HemicycleError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from hemicycle.evaluation.suite import Suite
+    from hemicycle.evaluation.transfer import Transfer
+    from hemicycle.spectrum.model import Model
+
+
+def _topics(help: str) -> Any:  # noqa: ANN401
+    return Option(help=help, rich_help_panel="Topics")
 
 
 def evaluate(
@@ -35,34 +49,82 @@ def evaluate(
     ] = False,
     seed: options.Seed = 0,
     output: options.Output = None,
+    report: ReportFile = None,
+    charts: ChartFolder = None,
+    coded: options.Coded = None,
+    language: options.CodedLanguage = None,
+    test: Annotated[
+        list[str] | None, _topics("within, documents, time, country or genre. Default: all.")
+    ] = None,
+    until: Annotated[int, _topics("The last year that the test across time learns from.")] = 2018,
+    classes: Annotated[Path | None, _topics("Write each class's figures to this table.")] = None,
+    confusion: Annotated[
+        Path | None, _topics("Write the confusion matrices to this table.")
+    ] = None,
+    labels: options.Labels = "",
+    base: options.Base = None,
+    recipe: options.Recipe = None,
+    epochs: options.Epochs = None,
+    learning_rate: options.LearningRate = None,
+    batch_size: options.BatchSize = None,
+    lora_rank: options.LoraRank = None,
+    max_tokens: options.MaxTokens = None,
+    max_texts: options.MaxTexts = None,
 ) -> None:
-    """Run the published tests on the data that you name. What the model has seen is left out."""
-    from hemicycle.corpus.writing import check_output
-    from hemicycle.evaluation import published as tests
-    from hemicycle.evaluation.suite import Suite
+    """Run the published tests of positions, or with --coded of topics, on your data."""
+    from hemicycle.corpus.writing import check_outputs
     from hemicycle.sources.files import require_existing
-    from hemicycle.spectrum.loading import DEFAULT_MODEL, load_model
 
     tables = [path for path in (outlets, ratings, tweets, pairs, political, manifestos) if path]
     inputs = [*(bundestag or []), *(wahlomat or []), *tables]
-    if not inputs:
+    if bool(inputs) == bool(coded):
         raise HemicycleError(
             "Name data to test on: --bundestag, --wahlomat, --outlets, --tweets, --pairs "
-            "or --political."
+            "or --political; or else --coded."
         )
-    for path in inputs:
+    for path in coded or inputs:
         require_existing(path)
-    check_output(output, inputs)
+    check_outputs([output, classes, confusion], coded or inputs)
+    (reporting := Reporting(report, charts)).check(coded or inputs)
+    if coded:
+        from hemicycle.cli.transfer import as_they_are, trained_afresh
+        from hemicycle.models.transformer.presets import choose
+        from hemicycle.topics.coded import chosen_rows, read_coded
+        from hemicycle.topics.coder import load_coder
+
+        if model and (base or test):
+            raise HemicycleError("The tests train afresh. Give --model without --test and --base.")
+        schedule = {
+            "epochs": epochs,
+            "learning_rate": learning_rate,
+            "batch_size": batch_size,
+            "lora_rank": lora_rank,
+            "max_tokens": max_tokens,
+        }
+        tuning = choose(
+            base, recipe, remote_code=trust_remote_code, max_texts=max_texts, **schedule
+        )
+        coders = {
+            name: load_coder(name, remote_code=trust_remote_code, labels=options.listed(labels))
+            for name in model or ()
+        }
+        rows = chosen_rows(read_coded(coded), language, None)
+        found = (
+            as_they_are(rows, coders)
+            if coders
+            else trained_afresh(rows, test or (), tuning, until, seed)
+        )
+        _emit_transfer(found, output, classes, confusion, reporting)
+        return
+    if any((language, test, classes, confusion, labels, base)):
+        raise HemicycleError("The options for topics and fine-tuning need --coded.")
+    from hemicycle.evaluation.suite import Suite
+    from hemicycle.spectrum.loading import DEFAULT_MODEL, load_model
+
     if split and not (bundestag and wahlomat and manifestos and political):
         raise HemicycleError(
             "--split trains, so it needs --bundestag, --wahlomat, --manifestos and --political."
         )
-    load = partial(load_model, filter=filter, trust_remote_code=trust_remote_code)
-    models = {name: load(name) for name in model or [DEFAULT_MODEL]}
-    models |= {name: load(name, truncate=truncate) for name, m in models.items() if m.networks}
-    for name, loaded in models.items():
-        if loaded.settings.trained_until is None and (bundestag or wahlomat):
-            say(f"It is not known what {name} was trained on. It may have seen these texts.")
     suite = Suite(
         bundestag or (),
         period,
@@ -76,6 +138,40 @@ def evaluate(
         split,
         seed,
     )
+    load = partial(load_model, filter=filter, trust_remote_code=trust_remote_code)
+    models = {name: load(name) for name in model or [DEFAULT_MODEL]}
+    models |= {name: load(name, truncate=truncate) for name, m in models.items() if m.networks}
+    emit(table := _on_positions(suite, models), output, decimals=3)
+    if reporting:
+        from hemicycle.report.studies import evaluation_report
+
+        reporting.write(evaluation_report(table, models))
+
+
+def _emit_transfer(
+    found: Transfer,
+    output: Path | None,
+    classes: Path | None,
+    confusion: Path | None,
+    reporting: Reporting,
+) -> None:
+    for path, table in ((classes, found.classes), (confusion, found.confusion)):
+        if path:
+            emit(table, path)
+    emit(found.summary, output, first=[found.summary.columns[1:]], decimals=3)
+    if reporting:
+        from hemicycle.report.studies import transfer_report
+
+        reporting.write(transfer_report(found))
+
+
+def _on_positions(suite: Suite, models: dict[str, Model]) -> pl.DataFrame:
+    """What a model has seen is left out."""
+    from hemicycle.evaluation import published as tests
+
+    for name, loaded in models.items():
+        if loaded.settings.trained_until is None and (suite.bundestag or suite.wahlomat):
+            say(f"It is not known what {name} was trained on. It may have seen these texts.")
     results: dict[str, list[tests.Result]] = {name: [] for name in models}
     for name, loaded in tests.on_the_same_data(models).items():
         for subject, test in suite.tests(loaded).items():
@@ -87,5 +183,4 @@ def evaluate(
         if not results[name]:
             raise HemicycleError("Nothing was left to test on.")
         results[name] += tests.on_party_names(loaded)
-    table = tests.side_by_side(results) if len(results) > 1 else tests.as_table(*results.values())
-    emit(table, output, decimals=3)
+    return tests.side_by_side(results) if len(results) > 1 else tests.as_table(*results.values())

@@ -6,16 +6,31 @@ from typing import Annotated
 
 import typer
 
-from hemicycle.cli import calibrate, data, enrich, evaluate, scale, score, train
+from hemicycle.cli import (
+    calibrate,
+    data,
+    enrich,
+    evaluate,
+    scale,
+    score,
+    serve,
+    sweep,
+    topics,
+    train,
+)
 from hemicycle.cli.output import say
 from hemicycle.errors import HemicycleError
 from hemicycle.parallel.cores import keep_memory_low
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(score.score)
+app.command()(topics.topics)
 app.command()(scale.scale)
 app.command()(scale.place)
 app.command()(scale.methods)
+app.command()(sweep.sweep)
+app.command()(sweep.sensitivity)
+app.command()(serve.serve)
 app.add_typer(data.app, name="data")
 app.command()(enrich.enrich)
 app.command()(train.train)

@@ -42,6 +42,12 @@ def say(message: str) -> None:
     sys.stderr.write(printable(message) + "\n")
 
 
+def count_statuses(statuses: pl.Series) -> None:
+    for status, count in statuses.value_counts().sort(statuses.name).iter_rows():
+        if status != "ok":
+            say(f"{count:,} of {len(statuses):,} {status}.")
+
+
 def printable(text: str) -> str:
     """Without the characters that would steer the terminal."""
     return _CONTROL.sub(" ", text)

@@ -10,16 +10,15 @@ from typer import Argument, Option
 
 from hemicycle.cli import options
 from hemicycle.cli.inputs import open_input, report_files
-from hemicycle.cli.output import emit, progress, say, shown_progress
+from hemicycle.cli.output import count_statuses, emit, progress, say, shown_progress
+from hemicycle.cli.reports import ChartFolder, ReportFile, Reporting
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    import polars as pl
-
     from hemicycle.corpus.documents import Columns
-    from hemicycle.scaling.contract import Method, Reads
+    from hemicycle.scaling.contract import Reads
     from hemicycle.scaling.result import Scale
     from hemicycle.scaling.running import Corpus
 
@@ -63,6 +62,8 @@ def scale(
         str | None, Option(help="Such as de or en. Default: the texts' own.")
     ] = None,
     output: options.Output = None,
+    report: ReportFile = None,
+    charts: ChartFolder = None,
     words: Annotated[Path | None, Option(help="Write the words' weights to this table.")] = None,
     topics: Annotated[
         Path | None, Option(help="For topic models: write each topic's words to this table.")
@@ -90,7 +91,7 @@ def scale(
     """Scale documents or actors by their words, with Wordfish or another method."""
     from hemicycle.corpus.documents import TERM, Columns
     from hemicycle.corpus.reading import read_table
-    from hemicycle.corpus.writing import check_output
+    from hemicycle.corpus.writing import check_outputs
     from hemicycle.scaling import running
     from hemicycle.scaling.contract import Anchors
     from hemicycle.sources.files import require_new_folder
@@ -104,13 +105,16 @@ def scale(
     known = running.references_of(read_table(references, running.POSITION)) if references else {}
     if save:
         require_new_folder(save, "scale")
-    outputs = _checked_outputs(estimator, output, words, topics)
-    for path in outputs:
-        check_output(path, filter(None, (references, seeds)))
+    for table, path in (("words", words), ("topics", topics)):
+        if path and table not in estimator.gives:
+            raise HemicycleError(f"{estimator.name} has no table for --{table}.")
+    outputs = [output, words, topics]
+    check_outputs(outputs, [*filter(None, (references, seeds))])
+    (reporting := Reporting(report, charts)).check()
     groups = (*(by or ()), *filter(None, [document_column]))
     columns = Columns(text_column, id_column, actor_column, debate_column, period_column, groups)
     reads: Reads = "names" if estimator.reads == "names" else "counts" if counts else "texts"
-    corpus, report = _read(inputs, columns, reads, documents, outputs)
+    corpus, name_files = _read(inputs, columns, reads, documents, outputs, reporting)
     anchors = Anchors(left or (), right or (), known)
     with shown_progress("Scaling") as workspace:
         fitted = running.fit_corpus(estimator, preprocessing, corpus, anchors, workspace)
@@ -122,7 +126,11 @@ def scale(
         emit(fitted.tables["topics"], topics)
     emit(fitted.positions, output, first=_FIRST, decimals=3)
     _describe(fitted)
-    report()
+    if reporting:
+        from hemicycle.report.positions import scale_report
+
+        reporting.write(scale_report(fitted))
+    name_files()
 
 
 def place(
@@ -148,7 +156,7 @@ def place(
     corpus, report = _read(inputs, columns, "counts" if counts else "texts", documents, [output])
     positions = place_corpus(saved, corpus)
     emit(positions, output, first=_FIRST, decimals=3)
-    _count_statuses(positions)
+    count_statuses(positions["status"])
     report()
 
 
@@ -177,17 +185,6 @@ def methods(
     emit(table, output)
 
 
-def _checked_outputs(method: Method, *paths: Path | None) -> list[Path | None]:
-    """Those of -o, --words and --topics."""
-    for table, path in zip(("words", "topics"), paths[1:], strict=True):
-        if path and table not in method.gives:
-            raise HemicycleError(f"{method.name} has no table for --{table}.")
-    given = [path.resolve() for path in paths if path]
-    if len(set(given)) < len(given):
-        raise HemicycleError("-o, --words and --topics must not name the same file.")
-    return list(paths)
-
-
 def _pairs(settings: list[str]) -> dict[str, str]:
     for setting in settings:
         if "=" not in setting:
@@ -202,6 +199,7 @@ def _read(
     reads: Reads,
     details: Path | None,
     outputs: list[Path | None],
+    reporting: Reporting | None = None,
 ) -> tuple[Corpus, Callable[[], None]]:
     """And what to say about the files at the end."""
     from hemicycle.corpus.documents import DOC, NAME, TERM
@@ -213,6 +211,8 @@ def _read(
     is_counts = reads == "counts"
     wanted = {"counts": Wanted(TERM), "names": Wanted(NAME, columns.actor)}
     with open_input(inputs, [], wanted.get(reads, Wanted(column=columns.text))) as given:
+        if reporting:
+            reporting.check(Path(file.path) for file in given.files)
         for output in outputs:
             check_output(
                 output, [*(Path(file.path) for file in given.files), *filter(None, [details])]
@@ -245,12 +245,6 @@ def _describe(fitted: Scale) -> None:
                     say(f"    {side:8} {topic[side]}")
     if about.converged and (iterations := about.diagnostics.get("iterations")):
         say(f"The fit ended after {iterations:,.0f} iterations.")
-    _count_statuses(fitted.positions)
+    count_statuses(fitted.positions["status"])
     for note in about.notes:
         say(note)
-
-
-def _count_statuses(positions: pl.DataFrame) -> None:
-    for status, count in positions["status"].value_counts().sort("status").iter_rows():
-        if status != "ok":
-            say(f"{count:,} of {len(positions):,} {status}.")

@@ -18,6 +18,7 @@ from hemicycle.cli.inputs import open_input, report_files
 from hemicycle.cli.options import MinPolitical, ModelName, Output, TextColumn
 from hemicycle.cli.output import (
     Priorities,
+    emit,
     emit_batches,
     first_rows,
     goes_to_terminal,
@@ -25,6 +26,7 @@ from hemicycle.cli.output import (
     row_progress,
     say,
 )
+from hemicycle.cli.reports import ChartFolder, ReportFile, Reporting
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from hemicycle.corpus.jobs import Results
     from hemicycle.corpus.merging import Rows
     from hemicycle.corpus.writing import Tables
+    from hemicycle.report.page import Report
     from hemicycle.spectrum.model import Model
     from hemicycle.spectrum.summary import Grouping
 
@@ -63,7 +66,21 @@ def score(
     explain: Annotated[
         bool, Option("--explain", help="Show the words and sentences that pulled left and right.")
     ] = False,
+    contrast: Annotated[
+        bool,
+        Option("--contrast", help="With --between: the terms and passages that mark the band."),
+    ] = False,
+    window: Annotated[int, Option(help="With --every: a rolling window of so many periods.")] = 1,
+    flag: Annotated[
+        float | None,
+        Option(help="With --every: flag intervals that stay this far from the centre."),
+    ] = None,
+    periods: Annotated[
+        int | None, Option("--for", min=1, help="For so many periods. Default: the window and two.")
+    ] = None,
     output: Output = None,
+    report: ReportFile = None,
+    charts: ChartFolder = None,
     model: ModelName = "fast",
     angles: Annotated[
         str | None,
@@ -83,9 +100,7 @@ def score(
     sheet: Annotated[
         str | None, Option(help="The sheet of a workbook, if several have texts.")
     ] = None,
-    cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
-    ] = None,
+    cluster: options.Cluster = None,
     lines: Annotated[
         bool, Option("--lines", help="In plain text, each line is a text of its own.")
     ] = False,
@@ -94,6 +109,7 @@ def score(
     from hemicycle.corpus.jobs import Job, Listener, run_job
     from hemicycle.corpus.parts import Wanted
     from hemicycle.corpus.writing import check_output
+    from hemicycle.monitoring.flags import check_flagging
     from hemicycle.spectrum.loading import load_model
     from hemicycle.spectrum.summary import Grouping
     from hemicycle.spectrum.work import Scoring
@@ -102,7 +118,14 @@ def score(
         raise HemicycleError("--between takes the lower end and then the upper, from -1 to 1.")
     if explain and (by or every):
         raise HemicycleError("--explain works on single texts. Leave out --by and --every.")
+    if contrast and (by or every or explain or not between):
+        raise HemicycleError(
+            "--contrast needs --between, and goes without --by, --every and --explain."
+        )
+    grouping = Grouping(by or (), every, date_column, date_order, window)
+    check_flagging(grouping, flag, periods)
     check_output(output, [])
+    reporting = Reporting(report, charts)
     loaded = load_model(
         model,
         angles=angles,
@@ -117,21 +140,29 @@ def score(
     explains_shown = explain and goes_to_terminal(output)
     work = Scoring.of(loaded, model, filter, min_political, explain=explain and not explains_shown)
     wanted = Wanted(column=text_column, sheet=sheet, lines=lines, small_batches=is_heavy)
-    grouping = Grouping(by or (), every, date_column, date_order)
-    keeps_texts = not (by or every) or wanted.is_header(by or ())
+    keeps_texts = not (by or every) or wanted.is_header(by or ()) or bool(reporting)
     listener = Listener(
         say, partial(row_progress, "Scoring"), lambda rows: grouping.keys(rows.given)
     )
 
     with open_input(inputs or [], text or [], wanted) as given:
         check_output(output, (Path(file.path) for file in given.files))
+        reporting.check(Path(file.path) for file in given.files)
         with run_job(Job(given, work, keeps_texts, output, cluster, is_heavy), listener) as results:
             work.rest()
             view = _View(results, loaded, output, between)
             if by or every:
-                view.groups(grouping)
+                view.groups(grouping, flag, periods)
+            elif contrast:
+                view.contrast()
             else:
                 view.texts(explain=explains_shown)
+            if reporting:
+                reporting.write(
+                    view.report(
+                        grouping, f"model {Path(model).name}, min_political {min_political}"
+                    )
+                )
     _count_statuses(view.statuses, grouped=bool(by or every))
     report_files(given.passed_over, results.layout.reasons)
 
@@ -144,8 +175,24 @@ class _View:
     ) -> None:
         self._results, self._model, self._output, self._band = results, model, output, band
         self.statuses: Counter[str] = Counter()
+        self._groups: pl.DataFrame | None = None
 
-    def groups(self, grouping: Grouping) -> None:
+    def contrast(self) -> None:
+        from hemicycle.monitoring.bands import contrast
+
+        assert self._band is not None
+        emit(contrast(self._sample(), self._band, self._model.system.language), self._output)
+
+    def report(self, grouping: Grouping, settings: str) -> Report:
+        from hemicycle.report.positions import score_report
+
+        sample = self._sample()
+        return score_report(
+            sample, self.statuses, self._groups, grouping, self._band, self._model, settings
+        )
+
+    def groups(self, grouping: Grouping, threshold: float | None, periods: int | None) -> None:
+        from hemicycle.monitoring.flags import with_flags
         from hemicycle.spectrum.summary import Summary
 
         parties = self._model.system.keys
@@ -154,9 +201,14 @@ class _View:
             keys = grouping.keys(rows.given, several_files=self._results.layout.has_files)
             summary.add(keys, rows.results)
         table = summary.table()
+        if threshold is not None:
+            table = with_flags(table, grouping, threshold, periods)
+            say(f"{table['flag'].count():,} of {len(table):,} rows are flagged.")
+        self._groups = table
         first = [
             *zip(table.columns[: len(keys)]),
             ["position", "low", "high"],
+            ["flag"] * (threshold is not None),
             ["n_scored"],
             parties,
         ]
@@ -177,6 +229,16 @@ class _View:
             shown, _ = first_rows(tables)
             texts = shown[text[0]].fill_null("")
             _show_pulls(texts, explanation_columns(texts, shown["position"], self._model))
+
+    def _sample(self) -> pl.DataFrame:
+        from hemicycle.monitoring.bands import Sample
+
+        sample = Sample()
+        for rows in self._rows():
+            # Where no file was readable there is no column of texts, and no position either.
+            texts = rows.given[rows.text_column] if rows.text_column else rows.results["status"]
+            sample.add(texts, rows.results)
+        return sample.table()
 
     def _rows(self) -> Iterator[Rows]:
         self.statuses.clear()

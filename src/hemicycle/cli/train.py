@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import shutil
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -14,13 +14,11 @@ from hemicycle.cli.output import say
 from hemicycle.errors import HemicycleError
 
 if TYPE_CHECKING:
+    from hemicycle.models.transformer.checkpoint import Checkpoint
+    from hemicycle.models.transformer.presets import Recipe
     from hemicycle.parties.system import PartySystem
     from hemicycle.spectrum.outlets import Outlets
     from hemicycle.spectrum.training.prepared import Prepared
-
-
-def _tuning(help: str, least: float | None = None) -> Any:  # noqa: ANN401
-    return Option(help=help, min=least, rich_help_panel="Fine-tuning")
 
 
 def train(
@@ -44,17 +42,19 @@ def train(
     ratings: options.Ratings = None,
     parties: options.Parties = None,
     seed: options.Seed = 0,
-    base: Annotated[str | None, _tuning("A transformer: a preset, hub id or folder.")] = None,
-    recipe: Annotated[str | None, _tuning("lora (the default), full, paper or accurate.")] = None,
-    epochs: Annotated[int | None, _tuning("Passes over the texts.", 1)] = None,
-    learning_rate: Annotated[float | None, _tuning("At its peak.", 1e-9)] = None,
-    batch_size: Annotated[int | None, _tuning("Texts a step, over all GPUs.", 1)] = None,
-    lora_rank: Annotated[int | None, _tuning("0 trains all weights.", 0)] = None,
-    max_tokens: Annotated[int | None, _tuning("Learn from only so much of a text.", 8)] = None,
-    max_texts: Annotated[int | None, _tuning("Learn from a sample of so many texts.", 10)] = None,
+    coded: options.Coded = None,
+    language: options.CodedLanguage = None,
+    base: options.Base = None,
+    recipe: options.Recipe = None,
+    epochs: options.Epochs = None,
+    learning_rate: options.LearningRate = None,
+    batch_size: options.BatchSize = None,
+    lora_rank: options.LoraRank = None,
+    max_tokens: options.MaxTokens = None,
+    max_texts: options.MaxTexts = None,
     trust_remote_code: options.RemoteCode = False,
 ) -> None:
-    """Build the party classifier and the political filter. Without --base, in five minutes."""
+    """Build the party classifier and the political filter, or with --coded a topic model."""
     from hemicycle.models.transformer.presets import choose
     from hemicycle.parties.system import load_party_system
     from hemicycle.spectrum.model import check_new_folder
@@ -76,6 +76,14 @@ def train(
         lora_rank=lora_rank,
         max_tokens=max_tokens,
     )
+    work = output.absolute().with_name(f".{output.absolute().name}.progress")
+    if coded:
+        if any((bundestag, wahlomat, manifestos, political, labelled, outlets, parties)):
+            raise HemicycleError("--coded trains a topic model, which takes no other sources.")
+        _train_topics(coded, language, until, tuning, seed, work, output)
+        return
+    if language:
+        raise HemicycleError("--language is for --coded. A party file names its own.")
     rated = read_outlets(outlets, ratings) if outlets else None
     system, day = load_party_system(parties), until.date() if until else None
     say("Reading the sources")
@@ -100,7 +108,7 @@ def train(
             "Give --labelled, or all of --bundestag, --wahlomat, --manifestos and --political."
         )
 
-    work, tuned = output.absolute().with_name(f".{output.absolute().name}.progress"), None
+    tuned = None
     if tuning and not (tuned := tune(prepared, *tuning, work, say)):
         return
     model = train_model(prepared, tuned, rated, say)
@@ -109,6 +117,34 @@ def train(
     for name, value in model.settings.metrics.items():
         say(f"  {name}: {value:.3f}")
     say(f"Wrote the model to {output}. Use it with: hemicycle score --model {output}")
+
+
+def _train_topics(
+    paths: list[Path],
+    language: str | None,
+    until: datetime | None,
+    tuning: tuple[Checkpoint, Recipe] | None,
+    seed: int,
+    work: Path,
+    output: Path,
+) -> None:
+    from hemicycle.topics.coded import chosen_rows, read_coded
+    from hemicycle.topics.training import train_linear, train_network
+
+    # Programmes are known by their year, so one that is not over is left out.
+    last_year = (until + timedelta(days=1)).year - 1 if until else None
+    table = chosen_rows(read_coded(paths), language, last_year)
+    say(f"{table['code'].count():,} rows have a code.")
+    if (
+        coder := train_network(table, *tuning, seed, work, say)
+        if tuning
+        else train_linear(table, seed)
+    ):
+        coder.save(output)
+        shutil.rmtree(work, ignore_errors=True)
+        for name, value in coder.settings.metrics.items():
+            say(f"  {name}: {value:.3f}")
+        say(f"Wrote the model to {output}. Use it with: hemicycle topics --model {output}")
 
 
 def _from_tables(

@@ -21,6 +21,7 @@ FACTS = {
     "actor": Role(("actor", "speaker", "member", "author", "redner", "sprecher"), "--actor-column"),
     "debate": Role(("debate", "debatte"), "--debate-column"),
     "period": Role(("period", "year", "periode", "wahlperiode", "jahr"), "--period-column"),
+    "party": PARTY,
 }
 NAME = Role((*FACTS["actor"].names, "name", *PARTY.names), "--actor-column")
 
@@ -36,6 +37,7 @@ class Columns:
     period: str | None = None
     by: tuple[str, ...] = ()
     """Rows that agree in these become one document."""
+    party: str | None = None
 
 
 @dataclass(frozen=True)

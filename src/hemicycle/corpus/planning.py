@@ -32,6 +32,7 @@ _DOCUMENTS = {
     **dict.fromkeys((".html", ".htm", ".xhtml"), ("web", "read_page")),
     **dict.fromkeys((".mhtml", ".mht"), ("web", "read_page_archive")),
 }
+DOCUMENT_SUFFIXES = tuple(_DOCUMENTS)
 _XML = (".xml", ".rss", ".atom", ".rdf")
 # These hold texts too. To pass them over in a folder would lose rows.
 _SAVE_AS = {

@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
@@ -41,6 +41,14 @@ def check_output(
         raise HemicycleError(f"Cannot write {path}: the folder {path.parent} is read-only.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise HemicycleError(f"{path} is also an input. Write the output elsewhere.")
+
+
+def check_outputs(paths: Iterable[Path | None], inputs: Sequence[Path]) -> None:
+    given = [path for path in paths if path]
+    for path in given:
+        check_output(path, inputs)
+    if len({path.resolve() for path in given}) < len(given):
+        raise HemicycleError("Two outputs name the same file.")
 
 
 def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> int:

@@ -15,6 +15,8 @@ from hemicycle.errors import HemicycleError, require_extra
 
 Vectors = NDArray[np.float32]
 
+TEXT_SUFFIXES = (".txt", ".vec", ".gz", ".bz2")
+
 _MOST_TOKENS = 10_000  # gensim drops the rest of a longer text in silence.
 
 

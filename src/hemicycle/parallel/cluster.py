@@ -77,6 +77,9 @@ class _Call:
 class _Pending:
     future: Any
 
+    def done(self) -> bool:
+        return bool(self.future.done())
+
     def result(self) -> bytes:
         with _explained():
             return bytes(self.future.result())

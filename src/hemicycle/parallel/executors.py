@@ -4,9 +4,11 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from hemicycle.errors import HemicycleError
@@ -21,6 +23,8 @@ class Task(NamedTuple):
 
 class Pending(Protocol):
     def result(self) -> bytes: ...
+
+    def done(self) -> bool: ...
 
 
 class Executor(Protocol):
@@ -48,6 +52,19 @@ def in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[bytes]:
         ) from error
 
 
+def as_finished(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[int, bytes]]:
+    """With each task's number. A slow one holds back no other."""
+    waiting, pending = enumerate(tasks), dict[int, Pending]()
+    while True:
+        for at, task in islice(waiting, max(0, executor.capacity() - len(pending))):
+            pending[at] = executor.submit(task)
+        if not pending:
+            return
+        if not (finished := [at for at, future in pending.items() if future.done()]):
+            time.sleep(0.01)
+        yield from ((at, pending.pop(at).result()) for at in finished)
+
+
 class Inline:
     """For work that uses all cores by itself. On the main thread, Ctrl-C stops it at once."""
 
@@ -66,8 +83,9 @@ class Inline:
 class Local:
     """Threads share one model, and the compiled loops let them run side by side."""
 
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(n_threads())
+    def __init__(self, threads: int | None = None) -> None:
+        self._size = threads or n_threads()
+        self._threads = ThreadPoolExecutor(self._size)
         self._processes: ProcessPoolExecutor | None = None
         self._slow_tasks = 0
 
@@ -82,7 +100,7 @@ class Local:
         return self._processes.submit(task.run)
 
     def capacity(self) -> int:
-        return n_threads() + 3
+        return self._size + 3
 
     def close(self) -> None:
         for pool in filter(None, (self._threads, self._processes)):

@@ -1,5 +1,6 @@
 """What all methods have in common. One writes `_estimate`, and gets the rest."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -14,6 +15,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from hemicycle.corpus.counts import Counts, Doubles
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
+from hemicycle.records import suggestion
 from hemicycle.scaling.data import Data, main_component
 from hemicycle.scaling.result import Placed, Provenance, Scale, numbered, position_table, weights_of
 from hemicycle.scaling.units import Units
@@ -80,8 +82,22 @@ class Method(ABC):
         """Which of actor, debate and period it needs."""
         return ()
 
+    @property
+    def needs_anchors(self) -> bool:
+        return False
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Empty if any will do."""
+        return ()
+
+    @property
+    def inactive(self) -> tuple[str, ...]:
+        """The settings that the others leave without effect."""
+        return ()
+
     def require(self) -> None:  # noqa: B027
-        """Refuse at once if a library, a file or a setting that it needs is missing."""
+        """Refuse at once if a library, a file or a setting is missing, or two settings clash."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
@@ -215,8 +231,10 @@ class Method(ABC):
 
 def invalid_setting(error: ValidationError) -> HemicycleError:
     problem = error.errors()[0]
+    choices = re.findall(r"'([^']+)'", problem.get("ctx", {}).get("expected", ""))
     return HemicycleError(
         f"{problem['loc'][0]}={problem['input']!r} is not valid. {problem['msg']}."
+        + suggestion(str(problem["input"]), choices)
     )
 
 

@@ -1,5 +1,6 @@
 """What a method is fitted on: documents that have been counted, grouped and trimmed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
@@ -23,6 +24,8 @@ from hemicycle.errors import HemicycleError
 from hemicycle.scaling.axes import require_axes
 from hemicycle.scaling.units import Units
 from hemicycle.scaling.workspace import Workspace
+
+Counting = Callable[..., tuple[Counts, Indices]]
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,28 @@ def content_keys(matrix: Sparse) -> np.ndarray:
     return np.asarray(matrix @ np.random.default_rng(0).random(matrix.shape[1]))
 
 
-def prepare(documents: Documents, preprocessing: Preprocessing, *, sentences: bool = False) -> Data:
+def count_parts(
+    documents: Documents, preprocessing: Preprocessing, *, sentences: bool
+) -> tuple[Counts, Indices]:
+    content, document_of = documents.content, documents.document_of
+    if isinstance(content, Counts):
+        if preprocessing.ngrams > 1:
+            raise HemicycleError("N-grams need the texts. A count table has lost the words' order.")
+        names = preprocessing.terms_of(content.terms)
+        return content if names.equals(content.terms) else content.renamed(names), document_of
+    if sentences:
+        content, text_of = split_sentences(content, preprocessing.language or "de")
+        document_of = document_of[text_of]
+    return count_terms(content, preprocessing), document_of
+
+
+def prepare(
+    documents: Documents,
+    preprocessing: Preprocessing,
+    *,
+    sentences: bool = False,
+    count: Counting = count_parts,
+) -> Data:
     content, is_text = documents.content, isinstance(documents.content, pl.Series)
     language = preprocessing.language
     if language is None and (
@@ -121,7 +145,7 @@ def prepare(documents: Documents, preprocessing: Preprocessing, *, sentences: bo
             raise HemicycleError("Stop words and stems of a count table need --language.")
         language = main_language(content)
     preprocessing = preprocessing.in_language(language) if language else preprocessing
-    parts, document_of = _count_parts(documents, preprocessing, sentences=sentences)
+    parts, document_of = count(documents, preprocessing, sentences=sentences)
     # Rows without a group count for nothing, not even towards the trimming.
     has_id = documents.table["id"].is_not_null().to_numpy()[document_of]
     whole = parts.summed(np.where(has_id, document_of, -1), len(documents.table))
@@ -162,24 +186,9 @@ def _texts(documents: Documents) -> pl.DataFrame | None:
 
 def prepare_new(documents: Documents, preprocessing: Preprocessing) -> Data:
     """For a fitted scale, whose own terms take the place of trimming."""
-    parts, document_of = _count_parts(documents, preprocessing, sentences=False)
+    parts, document_of = count_parts(documents, preprocessing, sentences=False)
     counts = parts.summed(document_of, len(documents.table))
     return Data(documents.table, counts, None, preprocessing, _texts(documents))
-
-
-def _count_parts(
-    documents: Documents, preprocessing: Preprocessing, *, sentences: bool
-) -> tuple[Counts, Indices]:
-    content, document_of = documents.content, documents.document_of
-    if isinstance(content, Counts):
-        if preprocessing.ngrams > 1:
-            raise HemicycleError("N-grams need the texts. A count table has lost the words' order.")
-        names = preprocessing.terms_of(content.terms)
-        return content if names.equals(content.terms) else content.renamed(names), document_of
-    if sentences:
-        content, text_of = split_sentences(content, preprocessing.language or "de")
-        document_of = document_of[text_of]
-    return count_terms(content, preprocessing), document_of
 
 
 def linked_actors(

@@ -10,8 +10,16 @@ from hemicycle.corpus.columns import Role, as_numbers, refuse
 from hemicycle.corpus.documents import ID, TERM, Columns, Documents, as_ids
 from hemicycle.corpus.preprocessing import Preprocessing
 from hemicycle.errors import HemicycleError
+from hemicycle.records import refuse_unknown
 from hemicycle.scaling.contract import Anchors, Method, invalid_setting
-from hemicycle.scaling.data import Data, prepare, prepare_new, prepare_uncounted
+from hemicycle.scaling.data import (
+    Counting,
+    Data,
+    count_parts,
+    prepare,
+    prepare_new,
+    prepare_uncounted,
+)
 from hemicycle.scaling.methods import method_named
 from hemicycle.scaling.result import Scale
 from hemicycle.scaling.workspace import Workspace
@@ -19,7 +27,7 @@ from hemicycle.scaling.workspace import Workspace
 POSITION = Role(("position", "score", "reference"))
 WEIGHT = Role(("weight", "polarity", "side"))
 
-_LISTS = (
+LIST_SETTINGS = (
     "remove",
     "left_seeds",
     "right_seeds",
@@ -54,25 +62,34 @@ class Corpus:
 def configure(
     name: str, settings: Mapping[str, object], *, is_counts: bool
 ) -> tuple[Method, Preprocessing]:
+    """Ready to run, with nothing missing."""
+    method, preprocessing = read_settings(name, settings, is_counts=is_counts)
+    check_input(method, is_counts=is_counts)
+    return method, preprocessing
+
+
+def check_input(method: Method, *, is_counts: bool) -> None:
+    if is_counts and method.reads != "counts":
+        raise HemicycleError(f"{method.name} reads {method.reads}, so it takes no table of counts.")
+    method.require()
+
+
+def read_settings(
+    name: str, settings: Mapping[str, object], *, is_counts: bool
+) -> tuple[Method, Preprocessing]:
     """Each setting belongs to the method or to the preprocessing."""
     method = method_named(name)
     given = {
         key: [item.strip() for item in value.split(",") if item.strip()]
-        if key in _LISTS and isinstance(value, str)
+        if key in LIST_SETTINGS and isinstance(value, str)
         else value
         for key, value in settings.items()
     }
     own, shared = method.get_params(), steps_of(method)
     if "seed" not in own:  # It draws no random numbers.
         given.pop("seed", None)
-    if is_counts and method.reads != "counts":
-        raise HemicycleError(f"{name} reads {method.reads}, so it takes no table of counts.")
-    if unknown := set(given) - {*own, *shared}:
-        raise HemicycleError(
-            f"{name} has no setting {min(unknown)!r}. It has: {', '.join([*own, *shared])}."
-        )
+    refuse_unknown(given, [*own, *shared], f"{name} has no setting")
     method.set_params(**{key: value for key, value in given.items() if key in own})
-    method.require()
     defaults = {} if is_counts else method.text_defaults
     try:
         return method, Preprocessing.model_validate(
@@ -89,14 +106,16 @@ def steps_of(method: Method) -> list[str]:
     return [step for step in Preprocessing.model_fields if step not in method.fixed_steps]
 
 
-def data_for(method: Method, preprocessing: Preprocessing, corpus: Corpus) -> Data:
+def data_for(
+    method: Method, preprocessing: Preprocessing, corpus: Corpus, count: Counting = count_parts
+) -> Data:
     if method.reads == "names":
         names = Documents.of_names(corpus.table, corpus.columns)
         return prepare_uncounted(names, preprocessing.language or "en")
     documents = corpus.documents(method.facts)
     if method.reads == "texts":
         return prepare_uncounted(documents, preprocessing.language)
-    return prepare(documents, preprocessing, sentences=method.needs_sentences)
+    return prepare(documents, preprocessing, sentences=method.needs_sentences, count=count)
 
 
 def fit_corpus(

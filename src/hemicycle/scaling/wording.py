@@ -10,6 +10,7 @@ from pydantic import Field
 from hemicycle.records import Record, read_record
 
 DEFAULTS = Path(__file__).with_name("defaults")
+SHIPPED = ("de", "en", "us")
 
 Filled = Annotated[str, Field(pattern=r"\S")]
 

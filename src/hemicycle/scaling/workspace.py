@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Item = TypeVar("Item")
@@ -18,3 +20,12 @@ class Workspace:
     def once(self, key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
         """`key` names all that the result depends on beside the data."""
         return compute()
+
+
+def packed(terms: Iterable[str]) -> NDArray[np.uint8]:
+    """An array of strings would be as wide as the longest."""
+    return np.frombuffer("".join(f"{term}\n" for term in terms).encode(), dtype=np.uint8)
+
+
+def unpacked(content: NDArray[np.uint8]) -> pl.Series:
+    return pl.Series("term", content.tobytes().decode().split("\n")[:-1], dtype=pl.String)

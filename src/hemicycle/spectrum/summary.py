@@ -15,7 +15,9 @@ from hemicycle.spectrum.scoring import DECIMALS
 
 Period = Literal["day", "week", "month", "year"]
 
-_INTERVALS = {"day": "1d", "week": "1w", "month": "1mo", "year": "1y"}
+INTERVALS = {"day": "d", "week": "w", "month": "mo", "year": "y"}
+MAX_WINDOW = 366
+
 _SPARE_ROWS = 100_000
 
 
@@ -25,8 +27,12 @@ class Grouping:
     every: Period | None = None
     date_column: str | None = None
     date_order: DateOrder | None = None
+    window: int = 1
+    """Each period takes in so many, up to itself."""
 
     def __post_init__(self) -> None:
+        if not 1 <= self.window <= (MAX_WINDOW if self.every else 1):
+            raise HemicycleError(f"--window takes 1 to {MAX_WINDOW} periods, and needs --every.")
         for value, kind in ((self.every, Period), (self.date_order, DateOrder)):
             if value not in (None, *get_args(kind)):
                 raise HemicycleError(f"{value!r} is none of {', '.join(get_args(kind))}.")
@@ -85,7 +91,8 @@ class Summary:
             days = as_dates(
                 sums[last].alias(names[-1]), self._grouping.date_order, sums["first row"]
             )
-            sums = self._summed(sums.with_columns(days.dt.truncate(_INTERVALS[every]).alias(last)))
+            periods = days.dt.truncate(f"1{INTERVALS[every]}").alias(last)
+            sums = self._rolled(self._summed(sums.with_columns(periods)), INTERVALS[every])
             names = [*(free_name(name, [every]) for name in names[:-1]), every]
 
         count, mean = pl.col("n_scored"), pl.col("position")
@@ -109,6 +116,15 @@ class Summary:
     @property
     def _keys(self) -> list[str]:
         return [f"key {at}" for at in range(len(self._names))]
+
+    def _rolled(self, sums: pl.DataFrame, unit: str) -> pl.DataFrame:
+        day = pl.col(self._keys[-1])
+        later = (
+            sums.with_columns(day.dt.offset_by(f"{n}{unit}"))
+            for n in range(1, self._grouping.window)
+        )
+        last = sums.select(day.max()).to_series()
+        return self._summed(pl.concat([sums, *(own.filter(day <= last) for own in later)]))
 
     def _summed(self, rows: pl.DataFrame) -> pl.DataFrame:
         sums = (pl.col("first row").min(), pl.exclude("first row", *self._keys).sum())

@@ -36,6 +36,8 @@ class Checkpoint:
     source: str
     remote_code: bool = False
     """Whether Python files that come with the checkpoint may run."""
+    tokeniser_source: str | None = None
+    """For a checkpoint that comes without its tokeniser."""
 
     @cached_property
     def base(self) -> str:
@@ -70,6 +72,8 @@ class Checkpoint:
         with self._loading():
             from transformers import AutoTokenizer
 
+            if self.tokeniser_source:
+                return AutoTokenizer.from_pretrained(self.tokeniser_source)
             return AutoTokenizer.from_pretrained(
                 self.base, config=self.config, trust_remote_code=self.remote_code
             )
@@ -105,9 +109,11 @@ class Checkpoint:
             )
         return network.eval()
 
-    def new_classifier(self, labels: Sequence[str]) -> tuple[Any, set[str]]:
+    def new_classifier(self, labels: Sequence[str], *, exclusive: bool) -> tuple[Any, set[str]]:
         """To be trained. Also gives the names of the weights that are new."""
-        self.config.update({"problem_type": "multi_label_classification"})
+        self.config.update(
+            {"problem_type": f"{'single' if exclusive else 'multi'}_label_classification"}
+        )
         self.config.id2label = dict(enumerate(labels))
         self.config.label2id = {label: index for index, label in enumerate(labels)}
         network, missing = self._classifier()

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
     from hemicycle.models.transformer.running import Runner
 
+LABEL_TOLERANCE = 0.25
+"""For a network whose best label is all that counts."""
+
 _TRIAL_TEXTS = (
     "Die Steuern auf große Vermögen müssen steigen.",
     "Wir wollen die Grenzen schließen und schneller abschieben.",
@@ -34,6 +37,8 @@ class Runtime:
     truncate: bool = False
     remote_code: bool = False
     float32: bool = False
+    tolerance: float | None = None
+    """How far bfloat16 may move a logit, if further than for a position."""
 
 
 class TransformerClassifier:
@@ -111,5 +116,7 @@ class TransformerClassifier:
         network.requires_grad_(False).float().to(device)
         if may_halve and precision.is_worth_halving(network):
             trial = [text[0] for text in self.windows(_TRIAL_TEXTS)]
-            precision.Halving(network, device).keep_if_harmless(lambda: runner(trial))
+            precision.Halving(network, device).keep_if_harmless(
+                lambda: runner(trial), self.runtime.tolerance
+            )
         return runner

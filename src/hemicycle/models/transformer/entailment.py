@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from hemicycle.errors import HemicycleError
 from hemicycle.models.transformer.checkpoint import Checkpoint
-from hemicycle.models.transformer.classifier import Runtime, TransformerClassifier
+from hemicycle.models.transformer.classifier import LABEL_TOLERANCE, Runtime, TransformerClassifier
 
 DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
@@ -22,7 +22,10 @@ class Entailment:
                 f"{source} is no NLI model: its labels are {', '.join(labels[:8])}. "
                 f"Name one such as {DEFAULT_NLI_MODEL}."
             )
-        self._label, self._classifier = own[0], TransformerClassifier(checkpoint, Runtime())
+        self._label, self._classifier = (
+            own[0],
+            TransformerClassifier(checkpoint, Runtime(tolerance=LABEL_TOLERANCE)),
+        )
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float64]:
         """For each text and hypothesis, the logit of entailment and its probability."""

@@ -50,9 +50,11 @@ class Halving:
             if not layer.weight.requires_grad:
                 layer.to(torch.bfloat16)
 
-    def keep_if_harmless(self, trial: Callable[[], NDArray[np.float64]]) -> None:
+    def keep_if_harmless(
+        self, trial: Callable[[], NDArray[np.float64]], tolerance: float | None = None
+    ) -> None:
         halved = trial()
         self.is_on = False
-        if np.abs(halved - trial()).max() <= MAX_LOGIT_SHIFT:
+        if np.abs(halved - trial()).max() <= (tolerance or MAX_LOGIT_SHIFT):
             self.is_on = True
             self.settle()

@@ -1,4 +1,4 @@
-"""Fine-tune an encoder or decoder for independent labels, in full or with LoRA."""
+"""Fine-tune an encoder or decoder for independent or exclusive labels, in full or with LoRA."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -60,9 +60,11 @@ class Tuner:
         strata: Sequence[str],
         schedule: Schedule,
         seed: int,
+        *,
+        exclusive: bool = False,
     ) -> None:
         self._base, self._labels, self._strata = base, list(labels), list(strata)
-        self._schedule, self._seed = schedule, seed
+        self._schedule, self._seed, self._exclusive = schedule, seed, exclusive
         # Some weights of a base, such as its pooler, take no part in the loss.
         parallel = DistributedDataParallelKwargs(
             find_unused_parameters=True, broadcast_buffers=False
@@ -71,7 +73,7 @@ class Tuner:
         self._accelerator = Accelerator(cpu=is_cpu, kwargs_handlers=[parallel])
         self._device = self._accelerator.device
         torch.manual_seed(seed)
-        network, new_weights = base.new_classifier(labels)
+        network, new_weights = base.new_classifier(labels, exclusive=exclusive)
         if schedule.lora_rank:
             network = _with_lora(network, new_weights, schedule.lora_rank)
         self._network = network.to(self._device)
@@ -164,7 +166,7 @@ class Tuner:
         rank, processes = self._accelerator.process_index, self._accelerator.num_processes
         own = batch[rank::processes]
         # Processes' gradients are averaged, and each must take part even if it has no text.
-        scale = processes / len(batch) / len(self._labels) * bool(own)
+        scale = processes / len(batch) * bool(own)
         own = own or batch[:1]
         lengths = [len(examples.tokens[index]) for index in own]
         pieces = list(running.by_budget(lengths, lambda: running.token_budget(self._device) // 2))
@@ -177,14 +179,22 @@ class Tuner:
                 logits = self._parallel(
                     running.padded(tokens, self._base.padding, self._device), examples.strata[rows]
                 )
-                loss = scale * nn.functional.binary_cross_entropy_with_logits(
-                    logits, examples.targets[rows], examples.weights[rows], reduction="sum"
-                )
+                loss = scale * self._loss(logits, examples.targets[rows], examples.weights[rows])
                 self._accelerator.backward(loss)
             total += loss.item()
         if not np.isfinite(total):
             raise HemicycleError("The training diverged. Lower --learning-rate.")
         return total
+
+    def _loss(
+        self, logits: torch.Tensor, targets: torch.Tensor, weights: torch.Tensor
+    ) -> torch.Tensor:
+        if self._exclusive:
+            return -(weights * targets * logits.log_softmax(dim=1)).sum()
+        summed = nn.functional.binary_cross_entropy_with_logits(
+            logits, targets, weights, reduction="sum"
+        )
+        return summed / len(self._labels)
 
     def _keep(self, path: Path, optimiser: torch.optim.Optimizer, step: int) -> None:
         if self.is_main:

@@ -1,6 +1,6 @@
 """The methods by name."""
 
-from hemicycle.errors import HemicycleError
+from hemicycle.records import refuse_unknown
 from hemicycle.scaling.contract import Method
 from hemicycle.scaling.methods.ask_and_average import AskAndAverage
 from hemicycle.scaling.methods.ca import CorrespondenceAnalysis
@@ -45,6 +45,5 @@ METHODS: dict[str, type[Method]] = {method.name: method for method in _ALL}
 
 
 def method_named(name: str) -> Method:
-    if name.lower() not in METHODS:
-        raise HemicycleError(f"{name!r} is none of the methods {', '.join(METHODS)}.")
+    refuse_unknown([name.lower()], METHODS, "There is no method")
     return METHODS[name.lower()]()

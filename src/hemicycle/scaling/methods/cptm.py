@@ -62,6 +62,10 @@ class CrossPerspectiveTopics(Method):
     def facts(self) -> tuple[str, ...]:
         return ("actor",)
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return () if self.classes else ("de", "en")
+
     def require(self) -> None:
         if self.classes:
             require_existing(Path(self.classes))

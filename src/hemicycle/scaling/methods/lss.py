@@ -36,10 +36,19 @@ class LatentSemanticScaling(Method):
     min_n: Annotated[int, Field(ge=0)] = 0
     standardise: bool = True
 
+    @property
+    def needs_anchors(self) -> bool:
+        return not (self.left_seeds or self.right_seeds)
+
+    @property
+    def inactive(self) -> tuple[str, ...]:
+        return () if self.needs_anchors else ("n_seeds",)
+
     def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
         assert data.sentences is not None
         seeds, notes = self._seeds(data, anchors)
-        vectors = self._word_vectors(data.sentences)
+        sentences, key = data.sentences, ("singular vectors", self.weighting, self.k)
+        vectors = data.workspace.once(key, lambda: {"v": self._word_vectors(sentences)})["v"]
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         vectors = vectors * (lengths > 1e-8) / lengths.clip(min=1e-8)
         places = data.counts.terms.search_sorted(seeds["term"]).to_numpy()

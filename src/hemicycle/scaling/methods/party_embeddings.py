@@ -17,7 +17,7 @@ from hemicycle.scaling.data import Data, linked_actors
 from hemicycle.scaling.result import Placed
 from hemicycle.scaling.units import Units
 from hemicycle.scaling.wording import pole_words
-from hemicycle.scaling.workspace import Arrays
+from hemicycle.scaling.workspace import Arrays, packed, unpacked
 
 _TOKENS_A_MIN_COUNT = 20_000
 _TOKENS_TO_SEE = 20_000_000  # With fewer, the actors' vectors tell little but their sizes.
@@ -54,6 +54,10 @@ class PartyEmbeddings(Method):
     def facts(self) -> tuple[str, ...]:
         return ("actor", "period") if self.over_time else ("actor",)
 
+    @property
+    def inactive(self) -> tuple[str, ...]:
+        return () if self.over_time else ("period_control",)
+
     def require(self) -> None:
         require_gensim()
         if bool(self.left_words) != bool(self.right_words):
@@ -81,7 +85,7 @@ class PartyEmbeddings(Method):
         )
         status.scatter(np.setdiff1d(rows, learnt["rows"]), "empty")
         rows, vectors = learnt["rows"], learnt["actors"].astype(float)
-        terms = pl.Series("term", learnt["terms"])
+        terms = unpacked(learnt["terms"])
         guided, notes = self._guided(vectors, terms, learnt["words"].astype(float), data)
         axis = guided or principal_axis(vectors, self.component)
         words = learnt["words"] / np.linalg.norm(learnt["words"], axis=1, keepdims=True)
@@ -125,7 +129,7 @@ class PartyEmbeddings(Method):
         return {
             "rows": np.array(rows),
             "actors": actors[[f"actor {row}" for row in rows]],
-            "terms": np.array(words.index_to_key),
+            "terms": packed(words.index_to_key),
             "counts": np.array([counts[word] for word in words.index_to_key]),
             "words": words.vectors,
         }

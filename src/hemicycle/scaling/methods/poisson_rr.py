@@ -41,11 +41,17 @@ class PoissonReducedRank(Method):
     def facts(self) -> tuple[str, ...]:
         return ("period",) if self.over_time else ()
 
-    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+    @property
+    def inactive(self) -> tuple[str, ...]:
+        return () if self.over_time else ("size_penalty",)
+
+    def require(self) -> None:
         if self.over_time and self.dimensions > 1:
             raise HemicycleError("over_time=true has one dimension.")
         if not self.over_time and self.change_penalty is not None:
             raise HemicycleError("change_penalty is for over_time=true.")
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
         status, rows, counts = linked_documents(data, self.dimensions)
         periods = _periods(data.documents[rows], counts) if self.over_time else None
         solution = fitting.fit(counts.matrix, self.dimensions, self.prior_sd, self.max_iterations)

@@ -27,6 +27,10 @@ class Score(Method):
     angles: str | None = None
     min_political: Annotated[float, Field(ge=0, le=1)] = MIN_POLITICAL
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return (load_model(self.model).system.language,)
+
     def require(self) -> None:
         load_model(self.model, angles=self.angles)
 

@@ -43,6 +43,10 @@ class SemanticScaling(Method):
     def facts(self) -> tuple[str, ...]:
         return ("actor",)
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return () if self.targets else tuple(_DEFAULT_TARGETS)
+
     def require(self) -> None:
         require_torch()
         if not read_targets(self.targets or "de").hypotheses.opposes and self.stances == "opposes":

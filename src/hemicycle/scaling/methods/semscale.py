@@ -12,7 +12,7 @@ from hemicycle.corpus.tokens import Flags, Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.models.transformer.checkpoint import is_checkpoint, require_torch
 from hemicycle.models.transformer.similarity import Encoder
-from hemicycle.models.word_vectors import read_vectors, require_gensim, train_vectors
+from hemicycle.models.word_vectors import TEXT_SUFFIXES, read_vectors, require_gensim, train_vectors
 from hemicycle.scaling.contract import Anchors, Estimate, Method, Positive, Seed
 from hemicycle.scaling.data import Data
 from hemicycle.scaling.propagation import Similarities
@@ -41,6 +41,12 @@ class SemScale(Method):
     idf: bool = False
     seed: Seed = 0
 
+    @property
+    def inactive(self) -> tuple[str, ...]:
+        if self.vectors == "corpus":
+            return ("vocabulary",)
+        return ("size", "epochs", "seed") + ("vocabulary", "idf") * self._has_encoder
+
     def require(self) -> None:
         if self.vectors == "corpus":
             require_gensim()
@@ -54,7 +60,7 @@ class SemScale(Method):
 
     @property
     def _has_encoder(self) -> bool:
-        is_named_like_a_file = self.vectors.endswith((".txt", ".vec", ".gz", ".bz2"))
+        is_named_like_a_file = self.vectors.endswith(TEXT_SUFFIXES)
         return is_checkpoint(self.vectors) and not is_named_like_a_file
 
     def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
@@ -138,6 +144,10 @@ class SemScore(SemScale):
     name: ClassVar[str] = "semscore"
     summary: ClassVar[str] = f"{SemScale.summary}; --left and --right"
     has_own_sign: ClassVar[bool] = True
+
+    @property
+    def needs_anchors(self) -> bool:
+        return True
 
     def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
         if not anchors.left:

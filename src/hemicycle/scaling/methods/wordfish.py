@@ -28,7 +28,7 @@ class Wordfish(Method):
     dispersion: Dispersion = "poisson"
     dispersion_floor: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
 
-    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+    def require(self) -> None:
         replicates = self.solver == "quanteda"
         if replicates and (self.dimensions > 1 or self.intervals not in ("auto", "poisson")):
             raise HemicycleError(
@@ -38,6 +38,9 @@ class Wordfish(Method):
             raise HemicycleError(
                 "dispersion is for solver=quanteda. The default intervals allow for any."
             )
+
+    def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
+        replicates = self.solver == "quanteda"
         status, rows, counts = linked_documents(data, self.dimensions)
         constants = estimates.constants_of(counts, self.prior_sd)
         if replicates:

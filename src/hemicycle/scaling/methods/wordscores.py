@@ -29,6 +29,14 @@ class Wordscores(Method):
     scale: Literal["linear", "logit"] = "linear"
     rescale: Literal["none", "lbg", "mv"] = "none"
 
+    @property
+    def needs_anchors(self) -> bool:
+        return True
+
+    def require(self) -> None:
+        if self.scale == "logit" and not self.smooth:
+            raise HemicycleError("scale=logit needs a smooth above 0.")
+
     def _estimate(self, data: Data, anchors: Anchors) -> Estimate:
         poles = dict.fromkeys(anchors.left, -1.0) | dict.fromkeys(anchors.right, 1.0)
         given = dict(sorted((anchors.references or poles).items()))
@@ -72,8 +80,8 @@ class Wordscores(Method):
 
         if self.scale == "linear":
             return summed_shares(scores) / summed_shares(np.ones(len(scores)))
-        if len(scores) != 2 or not self.smooth:
-            raise HemicycleError("scale=logit needs exactly two references, and a smooth above 0.")
+        if len(scores) != 2:
+            raise HemicycleError("scale=logit needs exactly two references.")
         is_high = (scores == scores.max()).astype(float)
         return np.log(summed_shares(is_high) / summed_shares(1 - is_high))
 

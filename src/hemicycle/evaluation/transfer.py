@@ -1,0 +1,177 @@
+"""The tests of Aßenmacher, Sauter and Heumann (2023): how far does a topic coder carry?"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.tokens import Flags, Indices
+from hemicycle.errors import HemicycleError
+from hemicycle.records import refuse_unknown
+from hemicycle.topics.coded import bounds_of, code_numbers, folds_of
+from hemicycle.topics.coder import Coder
+from hemicycle.topics.coding import likeliest_codes
+from hemicycle.topics.scheme import CODES, DOMAIN_OF, DOMAINS, IN_DOMAIN
+
+Test = Literal["within", "documents", "time", "country", "genre"]
+
+_MANIFESTO = r"(?i)^(manifesto|programm|wahlprogramm|platform)"
+
+
+@dataclass(frozen=True)
+class Split:
+    test: str
+    subject: str
+    table: pl.DataFrame
+    is_taught: Flags
+    is_tested: Flags
+
+    def training_rows(self) -> pl.DataFrame:
+        """Programmes repeat sentences. None that is tested is taught."""
+        wording = self.table["text"].str.to_lowercase().str.replace_all(r"\W+", "")
+        is_repeat = wording.is_in(wording.filter(self.is_tested).implode()).to_numpy()
+        return self.table.filter(self.is_taught & ~is_repeat)
+
+
+@dataclass(frozen=True)
+class Transfer:
+    summary: pl.DataFrame
+    classes: pl.DataFrame
+    confusion: pl.DataFrame
+
+
+def plan_splits(
+    table: pl.DataFrame,
+    tests: Sequence[str],
+    *,
+    pooled: bool,
+    until: int,
+    seed: int,
+    say: Callable[[str], None],
+) -> list[Split]:
+    """Without `tests`, all that the table allows. Unless `pooled`, each language is apart."""
+    refuse_unknown(tests, get_args(Test), "There is no test")
+    splits = []
+    for own in (
+        [table]
+        if pooled
+        else table.sort("language", maintain_order=True).partition_by(
+            "language", maintain_order=True
+        )
+    ):
+        is_coded = own["code"].is_not_null().to_numpy()
+        for test in tests or get_args(Test):
+            found = [
+                Split(test, subject, own, is_taught, is_tested)
+                for subject, is_taught, is_tested in _parts(own, test, until, seed)
+                if (is_taught & is_coded).any() and (is_tested & is_coded).any()
+            ]
+            if not found:
+                say(f"Not tested, {test} in {_languages(own)}: it needs {_needs(test, until)}.")
+            splits += found
+    if not splits:
+        raise HemicycleError("Nothing was left to test on.")
+    return splits
+
+
+def _needs(test: str, until: int) -> str:
+    return {
+        "time": f"a column `year`, with rows up to {until} and after",
+        "country": "a column `country` with two values or more",
+        "genre": "a column `genre`, with `manifesto` and another value",
+        "documents": "five documents or more",
+    }.get(test, "more rows")
+
+
+def _parts(
+    table: pl.DataFrame, test: str, until: int, seed: int
+) -> Iterator[tuple[str, Flags, Flags]]:
+    def where(condition: pl.Series) -> Flags:
+        return condition.fill_null(False).to_numpy()
+
+    if test == "within":  # The study keeps the ninth tenth for choosing a model.
+        lots = np.random.default_rng(seed).permutation(len(table)) / len(table)
+        yield "a random tenth", lots < 0.8, lots >= 0.9
+    elif test == "documents" and table["document"].n_unique() >= 5:
+        is_tested = folds_of(table, 5) == seed % 5
+        yield "every fifth document", ~is_tested, is_tested
+    elif test == "time":
+        yield f"after {until}", where(table["year"] <= until), where(table["year"] > until)
+    elif test == "country":
+        for country in table["country"].drop_nulls().unique().sort():
+            yield country, where(table["country"] != country), where(table["country"] == country)
+    elif test == "genre":
+        is_manifesto = where(table["genre"].str.contains(_MANIFESTO))
+        for genre in table["genre"].filter(~is_manifesto).drop_nulls().unique().sort():
+            yield genre, is_manifesto, where(table["genre"] == genre)
+
+
+def measure(split: Split, coder: Coder, model: str) -> Transfer:
+    """The tested rows are read amid their neighbours, whose codes the coder is not told."""
+    table = split.table
+    is_read = (
+        table["document"].is_in(table["document"].filter(split.is_tested).implode()).to_numpy()
+    )
+    read = table.filter(is_read)
+    is_counted = split.is_tested[is_read] & read["code"].is_not_null().to_numpy()
+    chances = coder.probabilities(read["text"], bounds_of(read))[is_counted]
+    truth = code_numbers(read)[is_counted]
+    domain = (chances @ IN_DOMAIN if coder.has_codes else chances).argmax(axis=1)
+    levels = {"domain": (list(DOMAINS), DOMAIN_OF[truth], domain)}
+    if coder.has_codes:
+        levels["code"] = (list(CODES), truth, likeliest_codes(chances, domain))
+    about = {
+        "model": model,
+        "test": split.test,
+        "language": _languages(table),
+        "tested_on": split.subject,
+    }
+    return joined([_scores(about | {"level": level}, *own) for level, own in levels.items()])
+
+
+def joined(parts: Sequence[Transfer]) -> Transfer:
+    return Transfer(
+        *(pl.concat(tables) for tables in zip(*(vars(p).values() for p in parts), strict=True))
+    )
+
+
+def _languages(table: pl.DataFrame) -> str:
+    return " ".join(table["language"].unique().sort())
+
+
+def _scores(
+    about: dict[str, str], labels: list[str], truth: Indices, predicted: Indices
+) -> Transfer:
+    """Macro-F1 is over the classes that were coded or predicted."""
+    cells = np.zeros((len(labels), len(labels)), dtype=int)
+    np.add.at(cells, (truth, predicted), 1)
+    hits, coded, found = cells.diagonal(), cells.sum(axis=1), cells.sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        ratios = {
+            "precision": hits / found,
+            "recall": hits / coded,
+            "f1": 2 * hits / (coded + found),
+        }
+    rows, columns = np.nonzero(cells)
+    summary = {
+        "n": len(truth),
+        "accuracy": hits.sum() / len(truth),
+        "macro_f1": np.nanmean(ratios["f1"]),
+    }
+    names = pl.Series(labels)
+    return Transfer(
+        pl.DataFrame(about | summary),
+        pl.DataFrame(about | {"class": labels, "n": coded, **ratios})
+        .fill_nan(None)
+        .drop_nulls("f1"),
+        pl.DataFrame(
+            about
+            | {
+                "coded": names.gather(rows),
+                "predicted": names.gather(columns),
+                "n": cells[rows, columns],
+            }
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Watching sources over time, and what sets a band of the spectrum apart."""

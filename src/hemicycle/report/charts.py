@@ -1,0 +1,303 @@
+"""Altair charts of hemicycle's tables. They show in a notebook, and `save` writes SVG or PNG.
+
+The user's values go into fields with fixed names, never into a field's name or an expression.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.cells import as_flat
+from hemicycle.parties.system import germany
+from hemicycle.spectrum.geometry import RIGHT_ANGLE
+from hemicycle.spectrum.loading import load_model
+from hemicycle.spectrum.model import Model
+from hemicycle.topics.scheme import DOMAINS
+
+Chart = Any
+"""Altair has no one type for plain, layered and faceted charts."""
+
+MAX_ROWS, MAX_PANELS = 60, 12
+
+_WIDTH, _INK, _GREY = 440, "#1f3a5f", "#777777"
+_SPECTRUM = "Position, from left (-1) to right (+1)"
+
+
+def half_circle(
+    scores: pl.DataFrame, model: Model | None = None, sides: tuple[str, str] = ("left", "right")
+) -> Chart:
+    """Each party's arrow is as long as its probability. The needle is the mean position."""
+    model = model or load_model()
+    means = (
+        scores.drop_nulls("position")
+        .select(pl.col("position", *model.angles).mean())
+        .row(0, named=True)
+    )
+    parties = [party for party in model.system.parties if party.key in model.angles]
+    angles = np.array([model.angles[party.key] for party in parties])
+    lengths = np.array([means[party.key] or 0 for party in parties])
+    # Labels of parties that sit close together move apart.
+    seats, order = angles.copy(), np.argsort(angles)
+    for before, after in zip(order, order[1:], strict=False):  # noqa: RUF007
+        seats[after] = max(seats[after], seats[before] + 0.09)
+
+    def at(angle: Any, length: Any, **more: Any) -> Chart:  # noqa: ANN401
+        radians = np.atleast_1d(angle) * RIGHT_ANGLE
+        table = pl.DataFrame({"x": length * np.sin(radians), "y": length * np.cos(radians), **more})
+        return alt.Chart(table).encode(
+            alt.X("x:Q", scale=alt.Scale(domain=[-1.5, 1.5], nice=False), axis=None),
+            alt.Y("y:Q", scale=alt.Scale(domain=[-0.2, 1.3], nice=False), axis=None),
+        )
+
+    from_centre = {"x2": alt.X2Datum(0), "y2": alt.Y2Datum(0)}
+    colours = [party.colour for party in parties]
+    colour = alt.Color("colour:N", scale=None)
+    labels = [f"{party.name} {length:.0%}" for party, length in zip(parties, lengths, strict=True)]
+    layers = [
+        at(np.linspace(-1, 1, 61), 1).mark_line(color="#bbbbbb"),
+        at(angles, 1).mark_rule(color="#dddddd").encode(**from_centre),
+        at(angles, lengths, colour=colours)
+        .mark_rule(size=6, strokeCap="round")
+        .encode(color=colour, **from_centre),
+        at(angles, 1, colour=colours).mark_circle(size=90, opacity=1).encode(color=colour),
+        at(seats, 1.07, label=labels)
+        .mark_text(
+            fontSize=13,
+            align=alt.expr("datum.x < -0.1 ? 'right' : datum.x > 0.1 ? 'left' : 'center'"),
+        )
+        .encode(text="label:N"),
+        at(np.array([-1.07, 1.07]), 0.9, label=list(sides))
+        .mark_text(fontSize=12, color="#555555")
+        .encode(text="label:N"),
+    ]
+    if (position := means["position"]) is not None:
+        layers += [
+            at(position, 0.97)
+            .mark_rule(size=2.5, color=_INK, strokeDash=[7, 3])
+            .encode(**from_centre),
+            at(2, 0.1, label=[f"{position:+.2f}"])
+            .mark_text(fontSize=18, fontWeight="bold", color=_INK)
+            .encode(text="label:N"),
+        ]
+    return alt.layer(*layers).properties(
+        width=_WIDTH, height=_WIDTH // 2, view=alt.ViewBackground(stroke=None)
+    )
+
+
+def histogram(
+    positions: pl.Series, title: str = _SPECTRUM, span: tuple[float, float] | None = (-1, 1)
+) -> Chart:
+    counts, edges = np.histogram(positions.drop_nulls().to_numpy(), 40, span)
+    bars = alt.Chart(
+        pl.DataFrame({"from": edges[:-1], "to": edges[1:], "n": counts}), width=_WIDTH, height=160
+    )
+    x = alt.X("from:Q", bin="binned", title=title, axis=alt.Axis(tickCount=8, format=".2~f"))
+    return bars.mark_bar(color=_INK).encode(
+        x, alt.X2("to:Q"), alt.Y("n:Q", title="Number", axis=alt.Axis(tickMinStep=1))
+    )
+
+
+def ranking(
+    table: pl.DataFrame,
+    columns: Sequence[str] = ("position", "low", "high"),
+    title: str = "Position",
+    span: tuple[float, float] | None = None,
+) -> Chart:
+    """A point and its interval for each row, named by the first columns."""
+    value, low, high = (table[name].cast(pl.Float64) for name in columns)
+    rows = pl.DataFrame({"label": _labels(table), "value": value, "low": low, "high": high})
+    rows = rows.drop_nulls("value").sort("value", maintain_order=True)
+    if len(rows) > MAX_ROWS:
+        title += f" (the outer {MAX_ROWS} of {len(rows):,})"
+        rows = pl.concat([rows.head(MAX_ROWS // 2), rows.tail(MAX_ROWS // 2)])
+    base = alt.Chart(
+        rows.with_columns(colour=_colours(rows["label"])), width=_WIDTH, height=alt.Step(20)
+    )
+    base = base.encode(
+        alt.Y(
+            "label:N",
+            sort=rows["label"].to_list(),
+            title=None,
+            axis=alt.Axis(labelLimit=260, grid=True),
+        )
+    )
+    scale = alt.Scale(domain=list(span)) if span else alt.Scale(zero=False)
+    points = base.mark_circle(size=80, opacity=1, stroke="black", strokeWidth=0.5)
+    return base.mark_rule(size=2, color=_GREY).encode(
+        alt.X("low:Q", scale=scale, title=title), alt.X2("high:Q")
+    ) + points.encode(alt.X("value:Q", title=title), alt.Color("colour:N", scale=None))
+
+
+def trends(groups: pl.DataFrame) -> Chart:
+    """Of `summarise(..., every=...)`: a panel for each large source. A triangle is a flag."""
+    *sources, day = groups.columns[: groups.columns.index("n")]
+    is_flagged = pl.col("flag").is_not_null() if "flag" in groups.columns else False
+    rows = groups.select(
+        "position", "low", "high", "n_scored",
+        day=pl.col(day).cast(pl.String),
+        label=_joined(groups.select(sources)) if sources else pl.lit("All texts"),
+        mark=pl.when(is_flagged).then(pl.lit("triangle")).otherwise(pl.lit("circle")),
+    ).drop_nulls(["position", "day"])  # fmt: skip
+    largest = (
+        rows.group_by("label")
+        .agg(pl.col("n_scored").sum())
+        .sort("n_scored", "label")
+        .tail(MAX_PANELS)
+    )
+    base = alt.Chart(rows.join(largest, on="label", how="semi"), width=230, height=130)
+    base = base.encode(
+        alt.X(
+            "day:T",
+            title=None,
+            scale=alt.Scale(type="utc"),
+            axis=alt.Axis(format="%Y-%m-%d", tickCount=3),
+        )
+    )
+    y = alt.Y("position:Q", title="Left to right", scale=alt.Scale(domain=[-1, 1]))
+    size = alt.condition("datum.mark == 'triangle'", alt.value(90), alt.value(15))
+    layers = (
+        base.mark_rule(color="#b8c4d6", size=3).encode(alt.Y("low:Q"), alt.Y2("high:Q"))
+        + base.mark_line(color=_INK, size=1).encode(y)
+        + base.mark_point(color=_INK, filled=True, opacity=1).encode(
+            y, alt.Shape("mark:N", scale=None), size=size
+        )
+    )
+    return layers.facet(alt.Facet("label:N", title=None), columns=3)
+
+
+def agreement(phi: pl.DataFrame) -> Chart:
+    """Of a table with `party`, `other` and `phi`, as from `hemicycle data ... --agreement`."""
+    names = {party.key: party.name for party in germany().parties}
+    pairs = phi.select(pl.col("party", "other").replace(names), "phi")
+    order = pl.concat([pairs["party"], pairs["other"]]).unique(maintain_order=True).to_list()
+    cells = pairs.select(row="other", column="party", value="phi")
+    return _grid(
+        cells,
+        order,
+        order,
+        ".2f",
+        alt.Scale(scheme="purpleorange", domain=[-1.6, 1.6]),
+        (None, None),
+    )
+
+
+def word_weights(words: pl.DataFrame) -> Chart:
+    """The words that tell most, by weight and frequency."""
+    ranked = words.sort(pl.col("weight") * pl.col("count").sqrt())
+    shown = pl.concat([ranked.head(15), ranked.tail(15)]).unique("term", maintain_order=True)
+    return ranking(
+        shown.select("term", "weight", low=pl.lit(0), high="weight"),
+        ("weight", "low", "high"),
+        "Weight",
+    )
+
+
+def topic_shares(groups: pl.DataFrame) -> Chart:
+    """Of `code_topics(..., by=...)`."""
+    shares = (
+        groups.select(list(DOMAINS))
+        .rename(DOMAINS)
+        .with_columns(row=_labels(groups))
+        .head(MAX_ROWS)
+    )
+    cells = shares.unpivot(index="row", variable_name="column")
+    return _grid(
+        cells,
+        shares["row"].to_list(),
+        list(DOMAINS.values()),
+        ".0%",
+        alt.Scale(scheme="blues", domain=[0, 0.9]),
+        (None, None),
+    )
+
+
+def confusion(cells: pl.DataFrame) -> Chart:
+    """Of one test's domains, from `evaluate --confusion`. Each row sums to 100%."""
+    shares = cells.select(
+        row=pl.col("coded").replace(DOMAINS),
+        column=pl.col("predicted").replace(DOMAINS),
+        value=pl.col("n") / pl.col("n").sum().over("coded"),
+    )
+    names = list(DOMAINS.values())
+    return _grid(
+        shares, names, names, ".0%", alt.Scale(scheme="blues", domain=[0, 1.7]), ("Coders", "Model")
+    )
+
+
+def landscape(places: pl.DataFrame) -> Chart:
+    """Of one method, corpus and parameter, from `sensitivity`'s landscapes."""
+    parties = places.group_by("party").agg(pl.col("score").mean()).sort("score", "party")["party"]
+    rows = places.with_columns(colour=_colours(places["party"]))
+    base = alt.Chart(rows, width=_WIDTH, height=alt.Step(14)).encode(
+        alt.Y("party:N", sort=parties.to_list(), title=None)
+    )
+    points = base.mark_circle(size=60, opacity=1, stroke="black", strokeWidth=0.5)
+    title = "Standardised score"
+    layers = base.mark_rule(color=_GREY).encode(
+        alt.X("lowest:Q", title=title), alt.X2("highest:Q")
+    ) + points.encode(alt.X("score:Q", title=title), alt.Color("colour:N", scale=None))
+    return layers.facet(
+        row=alt.Row(
+            "value:N",
+            title=None,
+            header=alt.Header(labelAngle=0, labelAlign="left", labelLimit=120),
+        )
+    )
+
+
+def calibration(outlets: pl.DataFrame) -> Chart:
+    rows = outlets.select("outlet", Rating="rating", Model="left_out").unpivot(index="outlet")
+    order = outlets.sort("rating")["outlet"].to_list()
+    base = alt.Chart(rows, width=_WIDTH, height=alt.Step(20)).encode(
+        alt.X("value:Q", title=_SPECTRUM, scale=alt.Scale(domain=[-1, 1])),
+        alt.Y("outlet:N", sort=order, title=None),
+    )
+    points = base.mark_point(size=70, color=_INK, opacity=1).encode(
+        alt.Shape("variable:N", title=None)
+    )
+    return base.mark_line(color=_GREY).encode(detail="outlet:N") + points
+
+
+def _grid(
+    cells: pl.DataFrame,
+    rows: list[str],
+    columns: list[str],
+    number: str,
+    scale: alt.Scale,
+    titles: tuple[str | None, str | None],
+) -> Chart:
+    """The scale ends beyond the values, so that black numbers stay legible."""
+    base = alt.Chart(cells.drop_nulls("value"), width=alt.Step(52), height=alt.Step(26)).encode(
+        alt.X("column:N", sort=columns, title=titles[1], axis=alt.Axis(labelAngle=-35)),
+        alt.Y("row:N", sort=rows, title=titles[0]),
+    )
+    fill = base.mark_rect().encode(alt.Color("value:Q", scale=scale, legend=None))
+    return fill + base.mark_text().encode(alt.Text("value:Q", format=number))
+
+
+def _labels(table: pl.DataFrame) -> pl.Series:
+    """The columns before `n`, or else the first."""
+    return _joined(
+        table.select(table.columns[: table.columns.index("n") if "n" in table.columns else 1])
+    )
+
+
+def _joined(keys: pl.DataFrame) -> pl.Series:
+    texts = (as_flat(key).cast(pl.String).fill_null("(none)") for key in keys)
+    return pl.select(
+        pl.concat_str(texts, separator=", ").str.replace_all(r"\p{Cc}", " ")
+    ).to_series()
+
+
+def _colours(labels: pl.Series) -> pl.Series:
+    """A label such as "SPD 2021" has its party's."""
+    american = {"D": "#2166ac", "Democratic": "#2166ac", "R": "#d6604d", "Republican": "#d6604d"}
+    names = labels.str.replace(r",? \d+$", "")
+    found = ((germany().find(name), name) for name in names)
+    return pl.Series(
+        [party.colour if party else american.get(name, _INK) for party, name in found],
+        dtype=pl.String,
+    )

@@ -1,0 +1,1 @@
+"""Run many configurations, keep their results, and measure how much the choices matter."""

@@ -1,0 +1,112 @@
+"""A grid's corpora: read once, cut down to what the methods use, and named by their content."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import polars as pl
+
+from hemicycle.corpus.columns import TEXT, find_column
+from hemicycle.corpus.documents import COUNT, DOC, FACTS, ID, TERM, Columns, as_ids
+from hemicycle.corpus.language import main_language
+from hemicycle.corpus.parts import Wanted
+from hemicycle.corpus.reading import from_paths, read_all, read_table
+from hemicycle.errors import HemicycleError
+from hemicycle.records import refuse_unknown
+from hemicycle.scaling.running import POSITION, Corpus, references_of
+from hemicycle.sweeps.grid import CorpusSpec
+
+
+@dataclass(frozen=True)
+class Prepared:
+    name: str
+    spec: CorpusSpec
+    corpus: Corpus
+    """With the columns `id`, `party` and the other facts, under those names."""
+    language: str | None
+    input_hash: str
+    experts: dict[str, float]
+
+    @property
+    def facts(self) -> list[str]:
+        return [fact for fact in FACTS if fact in self.corpus.table.columns]
+
+
+def prepare_corpus(name: str, spec: CorpusSpec, folder: Path) -> Prepared:
+    """Paths start from `folder`."""
+    try:
+        table = _chosen_rows(_read(spec, folder), spec)
+        corpus = _reduced(table, spec)
+        documents = corpus.documents(("party",)).table
+        if bool(spec.left) != bool(spec.right) or (spec.left and spec.left == spec.right):
+            raise HemicycleError("Give both left and right, and different parties.")
+        parties = documents["party"].drop_nulls().unique().to_list()
+        refuse_unknown(filter(None, (spec.left, spec.right)), parties, "There is no party")
+        experts = spec.experts
+        if isinstance(experts, str):
+            experts = references_of(read_table(folder / experts, POSITION))
+        if experts and not set(experts) & {*parties, *corpus.table["actor"]}:
+            raise HemicycleError("The experts' positions name none of its parties or actors.")
+    except HemicycleError as error:
+        raise HemicycleError(f"Corpus {name}: {error}") from error
+    language = spec.language or (None if spec.counts else main_language(corpus.table["text"]))
+    digest = hashlib.sha256(repr((corpus.columns.by, corpus.table.columns)).encode())
+    for rows in corpus.table.iter_slices(1000):
+        digest.update(rows.write_csv(include_header=False).encode())
+    return Prepared(name, spec, corpus, language, digest.hexdigest(), experts)
+
+
+def at_level(corpus: Corpus, level: str) -> Corpus:
+    """A method that places actors gets the rows unmerged."""
+    return replace(corpus, columns=Columns()) if level == "actor" else corpus
+
+
+def _read(spec: CorpusSpec, folder: Path) -> pl.DataFrame:
+    paths = [folder / Path(path).expanduser() for path in _listed(spec.path)]
+    wanted = Wanted(TERM) if spec.counts else Wanted(column=spec.text_column)
+    table, reasons = read_all(from_paths(paths, wanted))
+    for file, reason in reasons.items():
+        raise HemicycleError(f"{file}: {reason}")
+    return table
+
+
+def _chosen_rows(table: pl.DataFrame, spec: CorpusSpec) -> pl.DataFrame:
+    is_kept = pl.repeat(True, len(table), eager=True)
+    for name, values in spec.where.items():
+        column = as_ids(table[find_column(table.columns, name)])
+        listed = values if isinstance(values, tuple) else (values,)
+        wanted = [str(value).lower() if isinstance(value, bool) else str(value) for value in listed]
+        refuse_unknown(wanted, column.drop_nulls().unique().to_list(), f"{name} is never")
+        is_kept &= column.is_in(wanted).fill_null(False)
+    table = table.filter(is_kept)
+    if spec.sample is None or spec.sample >= len(table):
+        return table
+    if spec.counts:
+        raise HemicycleError("A table of counts cannot be sampled.")
+    # Evenly spaced, so that no library's random numbers can change the input.
+    return table[[at * len(table) // spec.sample for at in range(spec.sample)]]
+
+
+def _reduced(table: pl.DataFrame, spec: CorpusSpec) -> Corpus:
+    kept = {"party": FACTS["party"].gather(table, spec.party_column)}
+    for fact, role in FACTS.items():
+        chosen = getattr(spec, f"{fact}_column")
+        if chosen or role.candidates(table.columns):
+            kept[fact] = role.gather(table, chosen)
+    kept.setdefault("actor", kept["party"])
+    if spec.counts or spec.id_column or ID.candidates(table.columns):
+        kept["id"] = (DOC if spec.counts else ID).gather(table, spec.id_column)
+    by = tuple(name if name in kept else f"by {name}" for name in _listed(spec.by))
+    for name in set(by) - set(kept):
+        kept[name] = table[find_column(table.columns, name.removeprefix("by "))]
+    columns = {name: as_ids(kept[name]) for name in sorted(kept)}
+    if spec.counts:
+        columns |= {role.names[0]: table[role.find(table.columns)] for role in (TERM, COUNT)}
+    else:
+        columns["text"] = TEXT.gather(table, spec.text_column)
+    reduced = pl.DataFrame(columns)
+    return Corpus(reduced, Columns(by=by), spec.counts)
+
+
+def _listed(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names

@@ -1,0 +1,104 @@
+"""One run of a sweep, as a supervised process does it."""
+
+import platform
+import time
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from importlib.metadata import distributions
+from pathlib import Path
+
+import polars as pl
+
+from hemicycle.corpus.documents import Columns
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.contract import Anchors, Method
+from hemicycle.scaling.running import Corpus, configure, data_for
+from hemicycle.sweeps.corpora import at_level
+from hemicycle.sweeps.plan import Run
+from hemicycle.sweeps.shared_work import SharedWork
+from hemicycle.sweeps.store import ESTIMATES, Outcome
+
+_LIBRARIES = ("hemicycle", "numpy", "scipy", "polars", "numba",
+              "pystemmer", "sentencex", "hanta", "gensim", "torch", "transformers")  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Run
+    table: Path
+    """The corpus, in the folder of shared work."""
+    columns: Columns
+    is_counts: bool
+    poles: tuple[str | None, str | None]
+
+    def __call__(self) -> Outcome:
+        start = time.perf_counter()
+        shared = SharedWork(self.table.parent)
+        try:
+            outcome = self._fit(shared)
+        except MemoryError as error:
+            outcome = Outcome("out_of_memory", str(error))
+        except HemicycleError as error:
+            outcome = Outcome("failed", str(error))
+        except Exception as error:
+            outcome = Outcome("failed", f"{type(error).__name__}: {error}")
+        seconds = time.perf_counter() - start
+        return replace(
+            outcome, seconds=seconds, reused_seconds=shared.reused_seconds, versions=_versions()
+        )
+
+    def _fit(self, shared: SharedWork) -> Outcome:
+        method, preprocessing = configure(
+            self.run.method, self.run.settings, is_counts=self.is_counts
+        )
+        corpus = at_level(Corpus(_read(self.table), self.columns, self.is_counts), method.level)
+        shared.scope = (self.table.name, corpus.columns.by, _versions())
+        data = data_for(method, preprocessing, corpus, shared.count_parts)
+        shared.scope += (data.preprocessing, method.facts)
+        units = _units(method, corpus)
+        left, right = (
+            units.filter(pl.col("party").eq_missing(pole))["id"].to_list() for pole in self.poles
+        )
+        anchors = Anchors()
+        if method.needs_anchors:  # The others keep their own signs.
+            usable = set(data.documents["id"].filter(data.status == "ok"))
+            anchors = Anchors([n for n in left if n in usable], [n for n in right if n in usable])
+        fitted = method.fit(replace(data, workspace=shared), anchors).scale_
+
+        positions = fitted.positions
+        key = "actor" if "actor" in positions.columns else "id"
+        known = units.select(pl.col("id").alias(key), pl.exclude("id", *positions.columns))
+        table = positions.join(known, on=key, how="left", maintain_order="left")
+        rows = table.select(
+            pl.col(n) if n in table.columns else pl.lit(None).alias(n) for n in ESTIMATES
+        )
+        placed = positions["position"].drop_nulls()
+        is_sound = placed.is_finite().all() and placed.n_unique() > 1
+        about = fitted.provenance
+        status = "ok" if is_sound else "degenerate"
+        return Outcome(status, None, about.converged, " ".join(about.notes), estimates=rows.rows())
+
+
+def _units(method: Method, corpus: Corpus) -> pl.DataFrame:
+    """The party of each document or actor, and what else is known of it."""
+    table = corpus.table
+    if method.level == "actor":
+        actors = table.drop_nulls("actor").group_by("actor")
+        return actors.agg(pl.col("party").drop_nulls().mode().min()).with_columns(id="actor")
+    documents = corpus.documents(("party",))
+    if corpus.is_counts:
+        return documents.table.select("id", "party")
+    known = table.select(r"^(actor|period)$", row=documents.document_of).group_by("row")
+    shared = known.agg(pl.when(pl.all().n_unique() == 1).then(pl.all().first())).sort("row")
+    return documents.table.select("id", "party").hstack(shared.drop("row"))
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path) -> pl.DataFrame:
+    return pl.read_parquet(path.read_bytes())
+
+
+@cache
+def _versions() -> dict[str, str]:
+    found = {library.name.lower(): library.version for library in distributions()}
+    return {"python": platform.python_version()} | {n: found[n] for n in _LIBRARIES if n in found}

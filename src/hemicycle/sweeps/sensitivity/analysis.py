@@ -1,0 +1,234 @@
+"""Each method's sensitivity, in four tables."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.documents import distinct_places
+from hemicycle.errors import HemicycleError
+from hemicycle.scaling.methods import METHODS
+from hemicycle.sweeps.sensitivity import order
+from hemicycle.sweeps.sensitivity.estimates import Estimates
+from hemicycle.sweeps.sensitivity.icc import iccs
+from hemicycle.sweeps.sensitivity.shares import shares
+
+MAX_CONTEXT_LEVELS = 300
+
+_NUMBERS = (
+    "icc", "icc_low", "icc_high", "rank_stability", "rank_stability_aligned", "flipped",
+    "unoriented", "icc_aligned", "icc_unaligned", "validity", "validity_low", "validity_high",
+    "adjusted_r2", "main_share", "seconds",
+)  # fmt: skip
+_SUMMARY: dict[str, Any] = {
+    "method": pl.String,
+    **dict.fromkeys(_NUMBERS, pl.Float64),
+    "main_parameter": pl.String,
+    **dict.fromkeys(("profiles", "runs", "failed"), pl.Int64),
+}
+_SHARES = {
+    "method": pl.String,
+    "parameter": pl.String,
+    **dict.fromkeys(("share", "low", "high"), pl.Float64),
+}
+_LANDSCAPES = {
+    **dict.fromkeys(("method", "corpus", "parameter", "value", "party"), pl.String),
+    **dict.fromkeys(("score", "lowest", "highest"), pl.Float64),
+}
+_VALIDITY = {
+    "method": pl.String,
+    "corpus": pl.String,
+    **dict.fromkeys(("r", "lowest", "highest"), pl.Float64),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    draws: int = 1000
+    seed: int = 0
+    context_first: bool = False
+    negate: bool = False
+    poles: tuple[str, str] | None = None
+    experts: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    summary: pl.DataFrame
+    shares: pl.DataFrame
+    landscapes: pl.DataFrame
+    validity: pl.DataFrame
+
+
+def analyse(methods: Iterable[Estimates], options: Options) -> Sensitivity:
+    methods = list(methods)
+    known = {
+        order.party_key(n)
+        for own in methods
+        for c in ("party", "actor")
+        for n in own.rows[c].drop_nulls().unique()
+    }
+    for name in options.poles or ():
+        if order.party_key(name) not in known:
+            raise HemicycleError(
+                f"There is no party {name!r}. There are: {', '.join(sorted(known)[:20])}."
+            )
+    if options.experts and len(known & set(map(order.party_key, options.experts))) < 3:
+        raise HemicycleError("The experts' positions name fewer than 3 of the parties or actors.")
+    if not (parts := [_analyse(own, options) for own in methods]):
+        raise HemicycleError("The table has no rows.")
+    return Sensitivity(
+        *(pl.concat(getattr(p, table.name) for p in parts) for table in fields(Sensitivity))
+    )
+
+
+def _analyse(own: Estimates, options: Options) -> Sensitivity:
+    found: dict[str, Any] = {
+        "method": own.method,
+        "runs": len(own.runs),
+        "failed": own.n_failed,
+        "seconds": own.seconds,
+    }
+    empty = [pl.DataFrame(schema=schema) for schema in (_SHARES, _LANDSCAPES, _VALIDITY)]
+    if own.rows.is_empty():
+        return Sensitivity(pl.DataFrame([found], _SUMMARY), *empty)
+    cells, profiles = _cells(own)
+    found["profiles"] = int(cells["profile"].n_unique())
+    by_parameter, landscapes, _ = empty
+    if (scores := _standardised(cells["position"].to_numpy())) is not None and found[
+        "profiles"
+    ] > 1:
+        cells = cells.with_columns(score=scores)
+        estimated, by_parameter = _variance(own.method, cells, profiles, options)
+        found |= estimated
+        landscapes = _landscapes(own.method, cells, profiles)
+
+    corpora = cells["corpus"].unique().to_list()
+    poles = own.poles | (dict.fromkeys(corpora, options.poles) if options.poles else {})
+    signs = order.directions(cells, poles)
+    midpoint = METHODS[own.method].midpoint if own.method in METHODS and not options.negate else 0
+    turned = midpoint + (pl.col("position") - midpoint) * pl.col("sign")
+    oriented = cells.join(signs.filter(pl.col("sign") != 0), on="run", maintain_order="left")
+    aligned = oriented.with_columns(position=turned)
+    native = order.rank_agreement(cells, 3)
+    found |= {
+        "rank_stability": order.rank_agreement(cells, 2) if native is None else native,
+        "rank_stability_aligned": order.rank_agreement(aligned, 3),
+        "flipped": (signs["sign"].filter(signs["sign"] != 0) < 0).mean(),
+        "unoriented": (signs["sign"] == 0).mean(),
+        "icc_aligned": _plain_icc(aligned, options),
+        "icc_unaligned": _plain_icc(oriented, options),
+    }
+
+    rows = own.rows.join(aligned.select("run", "corpus", "profile", "sign").unique(), on="run")
+    experts = dict.fromkeys(corpora, options.experts) if options.experts else own.experts
+    correlations, r = order.validity(rows.with_columns(position=turned), experts), pl.col("r")
+    by_profile = correlations.group_by("profile").agg(r.mean())
+    found |= by_profile.select(validity=r.mean(), validity_low=r.min(), validity_high=r.max()).row(
+        0, named=True
+    )
+    validity = correlations.group_by(
+        pl.lit(own.method).alias("method"), "corpus", maintain_order=True
+    ).agg(r.mean(), lowest=r.min(), highest=r.max())
+    return Sensitivity(
+        pl.DataFrame([found], _SUMMARY).fill_nan(None), by_parameter, landscapes, validity
+    )
+
+
+def _cells(own: Estimates) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A mean for each run, party and period; and each profile's parameters."""
+    runs, profiles = own.runs.with_columns(profile=pl.lit(0, pl.Int64)), own.parameters
+    if profiles.width:
+        ranks = profiles.select(pl.struct(pl.all()).rank("dense")).to_series()
+        runs = runs.with_columns(profile=ranks.cast(pl.Int64))
+        profiles = profiles.with_columns(pl.Series(" profile", runs["profile"])).unique()
+    keys = [name for name in ("run", "party", "period") if name in own.rows.columns]
+    means = own.rows.group_by(keys).agg(pl.col("position").mean())
+    cells = means.join(runs, on="run").sort("profile", *keys)
+    if not profiles.width:
+        return cells, profiles
+    used = profiles.filter(pl.col(" profile").is_in(cells["profile"].implode())).sort(" profile")
+    return cells.with_columns(profile=distinct_places(cells["profile"])[1]), used.drop(" profile")
+
+
+def _standardised(positions: Doubles) -> Doubles | None:
+    low, median, high = np.quantile(positions, [0.25, 0.5, 0.75])
+    return (positions - median) / (high - low) if high > low else None
+
+
+def _context(cells: pl.DataFrame) -> Doubles:
+    """An orthonormal basis of the main effects. A table's corpus only joins its other context."""
+    factors = cells.select(r"^(party|period|context .*)$")
+    if "period" in cells.columns:
+        factors = factors.with_columns(cells["corpus"])
+    codes = [distinct_places(factor)[1] for factor in factors]
+    if sum(code.max() + 1 for code in codes) > MAX_CONTEXT_LEVELS:
+        raise HemicycleError(f"The parties and the context have over {MAX_CONTEXT_LEVELS} values.")
+    dummies = np.hstack([np.eye(code.max() + 1)[code] for code in codes])
+    values, vectors = np.linalg.eigh(dummies.T @ dummies)
+    is_real = values > 1e-9 * values[-1]
+    return np.asarray(dummies @ (vectors[:, is_real] / np.sqrt(values[is_real])))
+
+
+def _iccs(cells: pl.DataFrame, scores: Doubles, weights: Doubles, options: Options) -> Doubles:
+    context = _context(cells)
+    if options.context_first:
+        scores = scores - context @ (context.T @ scores)
+        context = np.full((len(scores), 1), len(scores) ** -0.5)
+    return iccs(scores, context, distinct_places(cells["profile"])[1], weights)
+
+
+def _plain_icc(cells: pl.DataFrame, options: Options) -> float | None:
+    if cells.is_empty() or (scores := _standardised(cells["position"].to_numpy())) is None:
+        return None
+    return float(_iccs(cells, scores, np.ones((1, cells["profile"].n_unique())), options)[0])
+
+
+def _variance(
+    method: str, cells: pl.DataFrame, profiles: pl.DataFrame, options: Options
+) -> tuple[dict[str, Any], pl.DataFrame]:
+    """The first row of weights is the data themselves, and the others are the draws."""
+    size, scores, context = len(profiles), cells["score"].to_numpy(), _context(cells)
+    draws = np.random.default_rng(options.seed).multinomial(
+        size, np.ones(size) / size, options.draws
+    )
+    weights = np.vstack([np.ones(size), draws])
+    icc = _iccs(cells, scores, weights, options)
+    found: dict[str, Any] = dict(
+        zip(("icc", "icc_low", "icc_high"), _with_interval(icc), strict=True)
+    )
+    split = shares(
+        scores - context @ (context.T @ scores), cells["profile"].to_numpy(), profiles, weights
+    )
+    rows = [
+        (method, name, *_with_interval(own))
+        for name, own in zip(split.names, split.values.T, strict=True)
+    ]
+    table = pl.DataFrame(rows, _SHARES, orient="row").fill_nan(None).sort("share", descending=True)
+    for name, share in table.drop_nulls("share").head(1).select("parameter", "share").iter_rows():
+        found |= {"main_parameter": name, "main_share": share}
+    return found | {"adjusted_r2": split.adjusted_r2}, table
+
+
+def _with_interval(values: Doubles) -> list[float]:
+    draws = values[1:][np.isfinite(values[1:])]
+    return [values[0], *(np.quantile(draws, [0.025, 0.975]) if len(draws) else [np.nan] * 2)]
+
+
+def _landscapes(method: str, cells: pl.DataFrame, profiles: pl.DataFrame) -> pl.DataFrame:
+    score = pl.col("score")
+    means = cells.group_by("corpus", "profile", "party").agg(score.mean())
+    return pl.concat(
+        means.with_columns(
+            method=pl.lit(method),
+            parameter=pl.lit(column.name),
+            value=column.gather(means["profile"]),
+        )
+        .drop_nulls("value")
+        .group_by("method", "corpus", "parameter", "value", "party")
+        .agg(score.mean(), lowest=score.min(), highest=score.max())
+        for column in profiles
+    ).sort("corpus", "parameter", "value", "party")

@@ -1,0 +1,1 @@
+"""Manifesto topics: the coding scheme, coders, shares and RILE."""

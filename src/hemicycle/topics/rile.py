@@ -1,0 +1,65 @@
+"""A classifier pulls unusual programmes to the middle. Those it has not seen show by how much."""
+
+import numpy as np
+import polars as pl
+from scipy.special import stdtrit
+
+from hemicycle.corpus.counts import Doubles
+from hemicycle.corpus.tokens import Indices
+from hemicycle.records import Record
+from hemicycle.topics.scheme import DOMAIN_OF, IN_DOMAIN, SIDES
+
+_MIN_DOCUMENTS, _MIN_UNITS, _FULL_WEIGHT = 6, 50, 1000
+
+
+class Correction(Record):
+    """The defaults correct nothing, and have margins that are assumed, not measured."""
+
+    intercept: float = 0.0
+    slope: float = 1.0
+    rile_margin: float = 20.0
+    share_margin: float = 0.08
+    documents: int = 0
+
+
+def fit_correction(
+    probabilities: Doubles, code_of: Indices, documents: pl.Series
+) -> tuple[Correction, dict[str, float]]:
+    """And its errors, each on a document that it was not fitted to."""
+    is_coded = code_of >= 0
+    groups = pl.DataFrame({"row": np.flatnonzero(is_coded), "document": documents.filter(is_coded)})
+    rows = [
+        r.to_numpy() for r in groups.group_by("document", maintain_order=True).agg("row")["row"]
+    ]
+    if len(rows := [own for own in rows if len(own) >= _MIN_UNITS]) < _MIN_DOCUMENTS:
+        return Correction(), {}
+    shares = np.array([probabilities[own].mean(axis=0, dtype=float) for own in rows])
+    raw, truth = shares @ SIDES, np.array([SIDES[code_of[own]].mean() for own in rows])
+    weights = np.minimum([len(own) for own in rows], _FULL_WEIGHT)
+
+    def stretch(weight: Doubles) -> tuple[float, float]:
+        """To the coders' mean and spread. A regression would still pull to the middle."""
+        spreads = np.cov(raw, truth, aweights=weight).diagonal()
+        slope = float(np.clip(np.sqrt(spreads[1] / max(spreads[0], 1e-9)), 0.5, 3))
+        return float(np.average(truth - slope * raw, weights=weight)), slope
+
+    others = (stretch(weights * (np.arange(len(rows)) != at)) for at in range(len(rows)))
+    errors = np.array([a + b * own for (a, b), own in zip(others, raw, strict=True)]) - truth
+    coded = np.array(
+        [np.eye(IN_DOMAIN.shape[1])[DOMAIN_OF[code_of[own]]].mean(axis=0) for own in rows]
+    )
+    gaps, factor = shares @ IN_DOMAIN - coded, stdtrit(len(rows) - 2, 0.975)
+    intercept, slope = stretch(1.0 * weights)
+    correction = Correction(
+        intercept=intercept,
+        slope=slope,
+        rile_margin=factor * np.sqrt(np.average(errors**2, weights=weights)),
+        share_margin=factor * np.sqrt(np.average((gaps**2).mean(axis=1), weights=weights)),
+        documents=len(rows),
+    )
+    return correction, {
+        "RILE, r": float(np.corrcoef(truth + errors, truth)[0, 1]) if truth.std() else 0.0,
+        "RILE, mean error": float(np.abs(errors).mean()),
+        "RILE, worst error": float(np.abs(errors).max()),
+        "domain shares, mean error": float(np.abs(gaps).mean()),
+    }

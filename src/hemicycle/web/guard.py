@@ -1,0 +1,81 @@
+"""What a request must satisfy before the app sees it."""
+
+import hmac
+import ipaddress
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; img-src 'self' data:; style-src 'self' "
+    "'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+}
+_EXTENSION = re.compile(r"(chrome|moz)-extension://[a-z0-9-]+")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+@dataclass
+class Guard:
+    app: ASGIApp
+    token: str | None
+    is_local: bool
+    limits: Mapping[str, int]
+    """The most bytes of a body by path, and under "" for all others."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        limit, size = self.limits.get(scope["path"], self.limits[""]), 0
+        too_large = f"The request is over the limit of {limit / 1e6:g} MB. Use the command line."
+
+        async def counted() -> Message:  # A body need not say its length.
+            nonlocal size
+            message = await receive()
+            if (size := size + len(message.get("body", b""))) > limit:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers = Headers(scope=scope)
+        refusal = self._refusal(headers, scope["path"])
+        if not refusal and int(headers.get("content-length", 0)) > limit:
+            refusal = 413, too_large
+        if refusal:
+            return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, marked)
+        return await self.app(scope, counted, marked)
+
+    def _refusal(self, headers: Headers, path: str) -> tuple[int, str] | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        # A site can point a name of its own at this machine. It cannot bring the token.
+        if self.is_local and not is_loopback(re.sub(r":\d+$", "", host)):
+            return 403, "This server answers only to localhost."
+        if origin not in (None, f"http://{host}", f"https://{host}") and not _EXTENSION.fullmatch(
+            origin or ""
+        ):
+            return 403, "Other sites may not use this server."
+        given = headers.get("authorization", "").encode()
+        if (
+            self.token
+            and path.startswith("/api/")
+            and not hmac.compare_digest(given, f"Bearer {self.token}".encode())
+        ):
+            return 401, "Send the server's token, as Authorization: Bearer TOKEN."
+        return None
