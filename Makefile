@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test release-check
 
 demo: .venv/.base
 	$(BIN)/hemicycle score examples/commentaries.csv --by outlet
@@ -12,6 +12,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+release-check:
+	$(PYTHON) tests/release_check.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

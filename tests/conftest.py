@@ -1,4 +1,7 @@
 import io
+import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -121,6 +124,51 @@ def chat(monkeypatch):
     monkeypatch.setattr("hemicycle.models.llm.client.RETRY_SECONDS", (0, 0))
     with chat_server() as state:
         yield state
+
+
+@pytest.fixture(scope="session")
+def served():
+    """The address of `hemicycle serve`, in a process of its own."""
+    command = [sys.executable, "-m", "hemicycle", "serve", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield re.search(r"http://\S+", process.stderr.readline())[0]
+        finally:
+            process.terminate()
+        assert process.stderr.read() == "", "The server must log nothing."
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    """Chromium, with the extension."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH, or its path in CHROMIUM")
+    extension = Path(__file__).parents[1] / "extension"
+    with sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"),
+            executable_path=program,
+            args=[f"--load-extension={extension}", "--enable-unsafe-extension-debugging"],
+            ignore_default_args=["--disable-extensions"],
+            locale="en",
+        )
+        yield context
+        context.close()
+
+
+@pytest.fixture
+def page(browser):
+    """It fails the test at a script's error, a dialog, or a request to another site."""
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    is_own = re.compile(r"(file|data|blob|chrome-extension):|http://127\.0\.0\.1:").match
+    page.on("request", lambda request: is_own(request.url) or problems.append(request.url))
+    yield page
+    page.close()
+    assert problems == []
 
 
 @pytest.fixture(scope="session")

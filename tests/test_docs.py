@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 
@@ -13,10 +14,26 @@ def _beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_readmes_commands_run(run):
-    lines = "".join(blocks(PAGES[0], "sh")).splitlines()
-    commands = [shlex.split(line)[1:] for line in lines if line.startswith("hemicycle")]
-    assert [run(*command).code for command in commands] == [0, 0, 0, 0]
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_commands_on_the_examples_run(page, run):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+    own = [line for line in lines if re.match(r"hemicycle .*(examples/| -t |runs.sqlite)", line)]
+    assert own or page.stem not in (
+        "README",
+        "journalists",
+        "researchers",
+        "reports",
+        "topics",
+        "sweeps",
+    )
+    for line in own:
+        result = run(*shlex.split(line, comments=True)[1:])
+        assert result.code == 0, f"{line}: {result.err}"
+
+
+def test_the_reference_is_up_to_date():
+    written = runpy.run_path(str(ROOT / "docs" / "reference.py"))["page"]()
+    assert written == (ROOT / "docs" / "reference.md").read_text("utf-8"), "Run docs/reference.py."
 
 
 def test_the_readme_shows_what_the_demo_prints(run, monkeypatch):

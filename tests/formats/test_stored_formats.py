@@ -53,3 +53,15 @@ def test_a_scale_of_version_1_places_as_it_did():
     placed = hemicycle.place(saved, long_table(toy_matrix()), counts=True)
     assert placed["position"].to_list() == pytest.approx(saved.positions["position"], abs=1e-5)
     assert placed["position"][0] == pytest.approx(-1.35726, abs=1e-4)
+
+
+def test_a_store_of_the_first_format_opens(tmp_path):
+    store = shutil.copy(Path(__file__).with_name("store-v1.sqlite"), tmp_path)
+    found = hemicycle.sensitivity(store, draws=0).summary.filter(method="wordscores")
+    assert found.select("runs", "flipped", pl.col("validity").round(3)).row(0) == (8, 0, 0.989)
+
+
+def test_a_topic_model_of_the_first_format_opens():
+    model = Path(__file__).with_name("topics-v1")
+    found = hemicycle.code_topics("we want police and prisons", model=model, language="en")
+    assert found["code"].item() == "605"

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -21,7 +20,6 @@ from hemicycle.parallel.supervision import Limits, stop_all, supervise
 from hemicycle.scaling.data import count_parts
 from hemicycle.sweeps.shared_work import SharedWork
 from judges import programmes
-from pages import ROOT
 
 CORPUS = """
 [corpora.toy]
@@ -217,9 +215,3 @@ def test_other_files_are_not_taken_for_a_store(grid, run, tmp_path):
         before = (tmp_path / name).read_bytes()
         assert run("sweep", grid("[methods.ca]"), "--store", tmp_path / name).code == 2
         assert (tmp_path / name).read_bytes() == before
-
-
-def test_a_store_of_the_first_format_opens(tmp_path):
-    store = shutil.copy(ROOT / "tests" / "formats" / "store-v1.sqlite", tmp_path)
-    found = hemicycle.sensitivity(store, draws=0).summary.filter(method="wordscores")
-    assert found.select("runs", "flipped", pl.col("validity").round(3)).row(0) == (8, 0, 0.989)

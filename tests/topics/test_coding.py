@@ -88,7 +88,10 @@ def test_only_neighbours_in_the_same_document_are_context():
 def test_documents_and_long_rows_are_split(run, tmp_path):
     (tmp_path / "rede.txt").write_text(" ".join(SENTENCES["de"]), "utf-8")
     assert run("topics", tmp_path / "rede.txt").table["text"].to_list() == SENTENCES["de"]
-    assert run("topics", tmp_path / "rede.txt", "--by", "file").table.row(0)[:2] == ("rede.txt", 2)
+    assert run("topics", tmp_path / "rede.txt", "--by", "file").table.row(0)[:2] == (
+        str(tmp_path / "rede.txt"),
+        2,
+    )
     short, long = " ".join(SENTENCES["de"]), " ".join(SENTENCES["de"] * 10)
     assert hemicycle.code_topics([short, long, None])["row"].to_list() == [1] + [2] * 20 + [3]
 
@@ -159,10 +162,3 @@ def test_a_checkpoint_of_domains_leaves_code_and_rile_empty(tmp_path):
     with pytest.raises(HemicycleError, match="--labels"):
         hemicycle.code_topics("Uno.", model=unnamed)
     assert hemicycle.code_topics("Uno.", model=unnamed, labels=list("61420375"))["domain"][0] == 6
-
-
-def test_a_topic_model_of_the_first_format_opens():
-    found = hemicycle.code_topics(
-        "we want police and prisons", model=ROOT / "tests" / "formats" / "topics-v1", language="en"
-    )
-    assert found["code"].item() == "605"

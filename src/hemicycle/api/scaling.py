@@ -77,6 +77,7 @@ def place(
 
 
 def load_scale(folder: str | Path) -> Scale:
+    """Open a scale that was saved."""
     return Scale.load(folder)
 
 

@@ -48,7 +48,6 @@ def topics(
 
     from hemicycle.corpus.columns import TEXT, find_column
     from hemicycle.corpus.parts import Wanted
-    from hemicycle.corpus.planning import DOCUMENT_SUFFIXES
     from hemicycle.corpus.reading import read_all
     from hemicycle.corpus.writing import check_output
     from hemicycle.topics.coder import built_in, load_coder
@@ -68,12 +67,8 @@ def topics(
         (reporting := Reporting(report, charts)).check(Path(file.path) for file in given.files)
         with progress("Reading"):
             table, reasons = read_all(given)
-    if len(given.files) == 1 and "file" not in table.columns:
-        path = Path(given.files[0].path)
-        if path.suffix.lower() in DOCUMENT_SUFFIXES or "file" in (by or ()):
-            table = table.insert_column(
-                0, pl.repeat(path.name, len(table), eager=True).alias("file")
-            )
+    if "file" in (by or ()) and "file" not in table.columns and given.files:
+        table = table.with_columns(file=pl.lit(given.files[0].name))
     for name in by or ():
         find_column(table.columns, name)
     # Plain text on standard input is a document too.

@@ -133,7 +133,8 @@ def _add_text_routes(app: FastAPI, model: Model) -> None:
     @app.post("/api/page")
     def score_page(body: Page) -> dict[str, Any]:
         """Score the article in a web page's HTML, as `hemicycle score page.html` does."""
-        text = read_page(b"\xef\xbb\xbf" + body.html.encode(errors="replace"))["text"]
+        # The mark outranks whatever encoding the page names.
+        text = read_page(body.html.encode("utf-8-sig", errors="replace"))["text"]
         return rows([text]).drop("text").row(0, named=True)
 
 

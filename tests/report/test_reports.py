@@ -1,0 +1,92 @@
+import polars as pl
+import pytest
+
+import hemicycle
+from manifestos import coded
+from pages import ROOT
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def commands(tmp_path, toy):
+    articles = hemicycle.read(ROOT / "examples" / "commentaries.csv")
+    articles = articles.with_columns(pl.col("outlet").replace("Der Stadtbote", MARKUP))
+    articles.rename({"outlet": f"{MARKUP}.[0]"}).write_csv(texts := tmp_path / "texts.csv")
+    coded().with_columns(pl.col("country").replace("A", MARKUP)).write_csv(tmp_path / "coded.csv")
+    runs = {
+        "method": MARKUP,
+        "party": ["SPD", "AfD", MARKUP] * 2,
+        MARKUP: list("aaabbb"),
+        "position": [0, 3, 1, 2, 6, 3],
+    }
+    pl.DataFrame(runs).write_csv(tmp_path / "runs.csv")
+    by = ["--by", f"{MARKUP}.[0]"]
+    return {
+        "text": ["score", "-t", f"Reiche sollen mehr Steuern zahlen. {MARKUP}"],
+        "unscored": ["score", "-t", "Good morning to all of you."],
+        "groups": ["score", texts, *by],
+        "trends": ["score", texts, *by, "--every=week", "--window=4", "--flag=0.3", "--for=2"],
+        "topics": ["topics", texts, *by, "--split"],
+        "all topics": ["topics", texts],
+        "scale": ["scale", "wordfish", texts, *by],
+        "sensitivity": ["sensitivity", tmp_path / "runs.csv", "--parameters", MARKUP],
+        "transfer": ["evaluate", "--coded", tmp_path / "coded.csv", "--test", "country"],
+        "evaluate": ["evaluate", "--wahlomat", toy.folder / "elections", "--model", toy.model],
+        "calibrate": [
+            "calibrate",
+            toy.folder / "news.csv",
+            "--ratings",
+            toy.folder / "ratings.csv",
+            "--model",
+            toy.model,
+        ],
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "n_charts", "shown"),
+    [
+        ("text", 1, MARKUP),
+        ("unscored", 0, "1 other_language"),
+        ("groups", 4, MARKUP),
+        ("trends", 4, MARKUP),
+        ("topics", 2, MARKUP),
+        ("all topics", 2, "All texts"),
+        ("scale", 2, MARKUP),
+        ("sensitivity", 4, MARKUP),
+        ("transfer", 2, MARKUP),
+        ("evaluate", 1, "theses"),
+        ("calibrate", 1, "Rating"),
+    ],
+)
+def test_a_report_works_offline_and_keeps_markup_as_text(
+    name, n_charts, shown, commands, run, page, tmp_path
+):
+    result = run(*commands[name], "--report", tmp_path / "r.html")
+    assert result.code == 0, result.err
+    page.set_viewport_size({"width": 380, "height": 700})
+    page.goto((tmp_path / "r.html").as_uri())
+    assert page.locator("figure > svg").count() == n_charts
+    assert page.locator("img, script, link, a").count() == 0
+    assert shown in page.locator("main").text_content()
+    assert "Computed with hemicycle" in page.locator("main > p").last.text_content()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_charts_are_saved_for_a_paper_and_shown_in_notebooks(run, tmp_path):
+    from hemicycle.report import charts
+
+    assert run("score", "-t", "Reiche sollen mehr Steuern zahlen.", "--charts", tmp_path).code == 0
+    assert "Linke" in (tmp_path / "01-the-half-circle.svg").read_text("utf-8")
+    assert (tmp_path / "01-the-half-circle.png").read_bytes().startswith(b"\x89PNG")
+    assert (
+        "text/html"
+        in charts.half_circle(hemicycle.score("Die Steuern müssen sinken."))._repr_mimebundle_()
+    )
+
+
+def test_a_report_never_replaces_its_input(run, tmp_path):
+    (page := tmp_path / "article.html").write_text("<p>Die Steuern müssen sinken.</p>", "utf-8")
+    for command in (["score"], ["topics"], ["scale", "ca"]):
+        assert "also an input" in run(*command, page, "--report", page).err

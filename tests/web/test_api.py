@@ -1,0 +1,98 @@
+import base64
+import io
+import json
+
+import httpx
+import polars as pl
+import pytest
+from fastapi.testclient import TestClient
+
+import hemicycle
+from hemicycle.web.app import create_app
+from pages import ROOT
+
+ARTICLES = ROOT / "examples" / "commentaries.csv"
+ONE = {"texts": ["Die Steuern müssen sinken."]}
+
+
+@pytest.fixture
+def api(served):
+    with httpx.Client(base_url=served, trust_env=False, timeout=60) as client:
+        yield client
+
+
+def test_it_returns_what_the_command_line_does(api, run):
+    expected = run("score", ARTICLES).table.drop("outlet", "date", "title")
+    reply = api.post("/api/score", json={"texts": [*expected["text"], None]}).json()["results"]
+    assert reply[:-1] == expected.to_dicts()
+    assert reply[-1]["status"] == "empty"
+    assert api.post("/api/score", json={"texts": []}).json() == {"results": []}
+    assert "/api/score" in api.get("/openapi.json").json()["paths"]
+    assert api.get("/health").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "attacker.example"}, 403),
+        ({"Host": "localhost.attacker.example:8000"}, 403),
+        ({"Origin": "https://attacker.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "localhost:9", "Origin": "http://localhost:9"}, 200),
+        ({"Host": "[::1]:9"}, 200),
+        ({"Origin": "chrome-extension://abcdef"}, 200),
+    ],
+)
+def test_host_and_origin_are_checked(api, headers, status):
+    assert api.post("/api/score", json=ONE, headers=headers).status_code == status
+
+
+def test_another_address_needs_a_token(run):
+    assert "HEMICYCLE_TOKEN" in run("serve", "--host", "0.0.0.0").err
+    client = TestClient(create_app(hemicycle.load_model(), "secret", is_local=False))
+    for token, status in ((None, 401), ("Bearer wrong", 401), ("Bearer secret", 200)):
+        headers = {"Authorization": token} if token else {}
+        assert client.post("/api/score", json=ONE, headers=headers).status_code == status
+
+
+def test_limits_and_mistakes(api):
+    assert api.post("/api/score", json={"texts": ["a" * 2_000_001]}).status_code == 413
+    assert api.post("/api/score", json={"texts": ["a"] * 1001}).status_code == 413
+    assert api.post("/api/score", content=iter([b" " * 10**6] * 3)).status_code == 413
+    refused = api.post("/api/score", json=ONE | {"model": "/private/folder"})
+    assert (refused.status_code, "private" in refused.text) == (422, False)
+    assert api.post("/api/columns?suffix=/../x.csv", content=b"text\na").status_code == 422
+    assert api.post("/api/columns?suffix=.xlsx", content=b"no workbook").status_code == 400
+    halved = b'{"texts": ["Die Steuern \\ud83d senken"]}'
+    assert (
+        api.post(
+            "/api/score", content=halved, headers={"Content-Type": "application/json"}
+        ).status_code
+        == 200
+    )
+
+
+def test_a_file_whose_texts_have_an_unusual_name(api, run):
+    content = (
+        hemicycle.read(ARTICLES)
+        .rename({"text": "Wortlaut"})
+        .write_csv(separator=";")
+        .encode("cp1252")
+    )
+    found = api.post("/api/columns?suffix=.csv", content=content).json()
+    assert found == {
+        "columns": ["outlet", "date", "title", "Wortlaut"],
+        "text_column": "Wortlaut",
+        "rows": 18,
+    }
+    reply = api.post("/api/file?suffix=.csv&text_column=Wortlaut", content=content)
+    *progress, result = map(json.loads, reply.text.splitlines())
+    assert progress[-1] == {"done": 18, "total": 18}
+    assert pl.read_csv(io.BytesIO(base64.b64decode(result["file"])))["position"].equals(
+        run("score", ARTICLES).table["position"]
+    )
+    assert (
+        result["groups"][0]["rows"]
+        == run("score", ARTICLES, "--by", "outlet").table.rename({"outlet": "group"}).to_dicts()
+    )

@@ -1,0 +1,88 @@
+import hashlib
+import json
+
+import polars as pl
+from playwright.sync_api import expect
+
+import hemicycle
+from pages import ROOT
+
+ARTICLES = hemicycle.read(ROOT / "examples" / "commentaries.csv")
+MARKUP = "<img src=x onerror=alert(1)>"
+
+expect.set_options(timeout=30_000)
+
+
+def test_a_pasted_article_by_keyboard_on_a_phone(page, served):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(served)
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    page.keyboard.insert_text(ARTICLES["text"][0] + MARKUP)
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    position = hemicycle.score(ARTICLES["text"][0])["position"].item()
+    expect(page.locator("#verdict")).to_have_text(f"Position: {position:.2f}".replace(".", ","))
+    expect(page.get_by_role("heading", name="Ein Text")).to_be_visible()
+    expect(page.locator("mark.left").first).to_be_visible()
+    assert page.evaluate("document.getElementById('half-circle').decode().then(() => true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_file_is_scored_grouped_and_downloaded(page, served):
+    table = ARTICLES.with_columns(pl.col("outlet").replace("Der Stadtbote", MARKUP)).rename(
+        {"title": MARKUP}
+    )
+    page.goto(served)
+    file = {"name": f"{MARKUP}.csv", "mimeType": "text/csv", "buffer": table.write_csv().encode()}
+    page.set_input_files("#file", file)
+    expect(page.locator("#file-status")).to_have_text(f"{MARKUP}.csv: 18 rows")
+    page.get_by_role("button", name="Score the file").click()
+    expect(page.locator("#groups td:first-child")).to_have_text(
+        ["Die Solidarische", MARKUP, "Der Bewahrer"]
+    )
+    page.select_option("#by", label=MARKUP)
+    expect(page.locator("#groups tr")).to_have_count(table[MARKUP].n_unique())
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download all results").click()
+    assert pl.read_excel(download.value.path().read_bytes(), engine="openpyxl").shape == (18, 13)
+
+
+def test_the_api_documentation_needs_no_other_site(page, served):
+    page.goto(f"{served}/docs")
+    expect(page.get_by_role("heading", name="POST /api/score")).to_be_visible()
+
+
+def test_the_extension_places_the_open_article_and_keeps_the_sites_mean(browser, page, served):
+    digest = hashlib.sha256(str((ROOT / "extension").resolve()).encode()).hexdigest()[:32]
+    popup = browser.new_page()
+    name = digest.translate(str.maketrans("0123456789abcdef", "abcdefghijklmnop"))
+    popup.goto(f"chrome-extension://{name}/popup.html")
+    popup.evaluate("port => localStorage.setItem('port', port)", served.rpartition(":")[2])
+    texts = [ARTICLES["text"][0], ARTICLES["text"][-1]]
+    positions = hemicycle.score(texts)["position"]
+    for number, count in ((0, 1), (1, 2), (1, 2)):
+        html = (
+            "<meta charset=utf-8><nav>Start Sport "
+            f"Wetter</nav><article><p>{texts[number]}</p></article>"
+        )
+        page.route(
+            "**/*", lambda route, _, html=html: route.fulfill(body=html, content_type="text/html")
+        )
+        page.goto(f"{served}/article/{number}")
+        page.bring_to_front()
+        popup.reload()
+        expect(popup.locator("#position")).to_have_text(f"Position {positions[number]:+.2f}")
+        expect(popup.locator("#mean")).to_contain_text(
+            f"mean {positions[:count].mean():+.2f} over {count} "
+        )
+
+
+def test_the_extension_does_nothing_until_it_is_clicked():
+    manifest = json.loads((ROOT / "extension" / "manifest.json").read_text())
+    assert not {"content_scripts", "background", "web_accessible_resources"} & set(manifest)
+    assert manifest["permissions"] + manifest["host_permissions"] == [
+        "activeTab",
+        "scripting",
+        "http://127.0.0.1/*",
+    ]
