@@ -23,7 +23,7 @@ const failing = (message) => () => Promise.reject(new Error(message));
 
 // Runs in the page.
 function readPage() {
-  const copy = new DOMParser().parseFromString("", "text/html").importNode(document.documentElement, true);
+  const copy = document.implementation.createHTMLDocument().importNode(document.documentElement, true);
   for (const node of copy.querySelectorAll("script, style, svg, img, source, iframe, input, textarea")) node.remove();
   const address = document.querySelector("link[rel=canonical]")?.href ?? location.href.split("#")[0];
   return { html: copy.outerHTML, site: location.hostname.replace(/^www\./, ""), address };

@@ -164,7 +164,9 @@ def page(browser):
     page, problems = browser.new_page(), []
     page.on("pageerror", lambda error: problems.append(error))
     page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    is_own = re.compile(r"(file|data|blob|chrome-extension):|http://127\.0\.0\.1:").match
+    is_own = re.compile(
+        r"(file|data|blob|chrome-extension):|http://(127\.0\.0\.1|localhost):"
+    ).match
     page.on("request", lambda request: is_own(request.url) or problems.append(request.url))
     yield page
     page.close()

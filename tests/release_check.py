@@ -39,6 +39,16 @@ def check(folder, run):
     assert "torch" not in run("python", "-m", "pip", "freeze")
 
 
+def committed(repository):
+    """The URL of a repository with the working tree as it is now."""
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}"]
+    author = ["-c", "user.name=check", "-c", "user.email=check@localhost"]
+    for arguments in (["add", "--all"], [*author, "commit", "--quiet", "--message=check"]):
+        subprocess.run([*git, *arguments], cwd=ROOT, check=True)
+    return f"git+{repository.as_uri()}"
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -52,7 +62,7 @@ def main():
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
         shutil.copy(ROOT / "examples" / "commentaries.csv", folder / "articles.csv")
         run("python", "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
-        for source in (next(folder.glob("*.whl")), f"git+{ROOT.as_uri()}"):
+        for source in (next(folder.glob("*.whl")), committed(folder / "repository")):
             run("python", "-m", "pip", "install", "--quiet", "--no-compile", source)
             check(folder, run)
             run("python", "-m", "pip", "uninstall", "--quiet", "--yes", "hemicycle")

@@ -69,8 +69,13 @@ def test_the_extension_places_the_open_article_and_keeps_the_sites_mean(browser,
         page.route(
             "**/*", lambda route, _, html=html: route.fulfill(body=html, content_type="text/html")
         )
-        page.goto(f"{served}/article/{number}")
+        # Under another name, for which the extension has no permission until it is clicked.
+        page.goto(f"{served.replace('127.0.0.1', 'localhost')}/article/{number}")
         page.bring_to_front()
+        session = browser.browser.new_browser_cdp_session()
+        tabs = session.send("Target.getTargets", {"filter": [{"type": "tab"}]})["targetInfos"]
+        tab = next(tab["targetId"] for tab in tabs if "/article/" in tab["url"])
+        session.send("Extensions.triggerAction", {"id": name, "targetId": tab})
         popup.reload()
         expect(popup.locator("#position")).to_have_text(f"Position {positions[number]:+.2f}")
         expect(popup.locator("#mean")).to_contain_text(

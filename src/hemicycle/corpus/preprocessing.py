@@ -121,15 +121,6 @@ def term_sequences(
     return sequences[: len(texts)]
 
 
-def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, Indices]:
-    """And the text of each. A line break alone ends none: files wrap their lines anywhere."""
-    from sentencex import segment
-
-    lists = [segment(language, " ".join((text or "").split())) for text in texts]
-    sentences = pl.Series([sentence for own in lists for sentence in own], dtype=pl.String)
-    return sentences, np.repeat(np.arange(len(lists)), [len(own) for own in lists])
-
-
 class _Counter:
     """A term keeps its column from one batch to the next."""
 

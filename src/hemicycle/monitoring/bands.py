@@ -5,7 +5,8 @@ import re
 import numpy as np
 import polars as pl
 
-from hemicycle.corpus.preprocessing import Preprocessing, count_terms, split_sentences
+from hemicycle.corpus.preprocessing import Preprocessing, count_terms
+from hemicycle.corpus.sentences import split_sentences
 from hemicycle.corpus.tokens import clean
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.fightin_words import fightin_words

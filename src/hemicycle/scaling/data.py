@@ -13,12 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from hemicycle.corpus.counts import Counts, Sparse
 from hemicycle.corpus.documents import Documents, distinct_places
 from hemicycle.corpus.language import main_language
-from hemicycle.corpus.preprocessing import (
-    Preprocessing,
-    count_terms,
-    split_sentences,
-    term_sequences,
-)
+from hemicycle.corpus.preprocessing import Preprocessing, count_terms, term_sequences
+from hemicycle.corpus.sentences import split_sentences
 from hemicycle.corpus.tokens import Flags, Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.axes import require_axes
@@ -87,7 +83,7 @@ class Data:
         """As `usable_texts`, with a row for each sentence."""
         texts = self.usable_texts()
         sentences, text_of = split_sentences(texts["text"], self.preprocessing.language or "de")
-        table = texts[text_of].with_columns(text=sentences.str.strip_chars())
+        table = texts.drop("text")[text_of].with_columns(text=sentences.str.strip_chars())
         return table.filter(pl.col("text").str.contains(r"\w"))
 
     def term_sequences(self) -> tuple[list[NDArray[np.int32]], Indices]:

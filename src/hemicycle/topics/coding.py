@@ -11,7 +11,7 @@ from hemicycle.corpus.documents import as_ids, distinct_places
 from hemicycle.corpus.language import main_language
 from hemicycle.corpus.limits import as_texts
 from hemicycle.corpus.planning import DOCUMENT_SUFFIXES
-from hemicycle.corpus.preprocessing import split_sentences
+from hemicycle.corpus.sentences import split_sentences
 from hemicycle.corpus.tokens import Flags, Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.vocabulary import Floats
@@ -125,8 +125,10 @@ def code_table(
                 codes[rows] = found
         status.scatter(np.flatnonzero(is_own), "ok")
         corrections.append((is_own, own.settings.correction))
+    # Emptied first, or every sentence would get a copy of its whole text.
+    repeated = table.with_columns(pl.lit(None).alias(name))[row_of]
     return Coding(
-        table[row_of].with_columns(units.alias(name)), row_of, status, domains, codes, corrections
+        repeated.with_columns(units.alias(name)), row_of, status, domains, codes, corrections
     )
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -63,8 +64,10 @@ def scored_lines(
         yield json.dumps({"detail": str(error)}) + "\n"
 
 
-def _apart(call: Callable[[], Result]) -> Result:
-    ending = supervise(partial(_caught, call), _LIMITS)
+def _apart(call: Callable[[Path], Result]) -> Result:
+    """The call gets a folder, which goes even if its process is killed."""
+    with TemporaryDirectory() as folder:
+        ending = supervise(partial(_caught, call, Path(folder)), _LIMITS)
     if ending.result is None:
         raise HemicycleError(f"The file could not be worked on. {ending.cause}")
     if isinstance(ending.result, HemicycleError):
@@ -72,31 +75,28 @@ def _apart(call: Callable[[], Result]) -> Result:
     return ending.result
 
 
-def _caught(call: Callable[[], Result]) -> Result | HemicycleError:
+def _caught(call: Callable[[Path], Result], folder: Path) -> Result | HemicycleError:
     try:
-        return call()
+        return call(folder)
     except HemicycleError as error:
-        return HemicycleError(str(error))
+        return HemicycleError(str(error).replace(f"{folder}{os.sep}", ""))
 
 
-def _read(content: bytes, suffix: str, wanted: Wanted) -> pl.DataFrame:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"upload{suffix}")
-        path.write_bytes(content)
-        try:
-            table, _ = read_all(from_paths([path], wanted))
-        except HemicycleError as error:
-            raise HemicycleError(str(error).replace(str(path), path.name)) from error
+def _read(content: bytes, suffix: str, wanted: Wanted, folder: Path) -> pl.DataFrame:
+    (path := folder / f"upload{suffix}").write_bytes(content)
+    table, _ = read_all(from_paths([path], wanted))
+    if "file" in table.columns and table["file"].dtype == pl.String:
+        table = table.with_columns(pl.col("file").str.strip_prefix(f"{folder}{os.sep}"))
     if len(table) > MAX_ROWS:
         raise HemicycleError(f"The file has over {MAX_ROWS:,} rows. Use the command line.")
     return table
 
 
-def _described(content: bytes, suffix: str) -> dict[str, Any]:
+def _described(content: bytes, suffix: str, folder: Path) -> dict[str, Any]:
     problems = []
     for role in (TEXT, _AnyColumns(("text", "other")), _AnyColumns(("text",))):
         try:
-            table = _read(content, suffix, Wanted(role))
+            table = _read(content, suffix, Wanted(role), folder)
         except HemicycleError as error:
             problems.append(error)
             continue
@@ -111,7 +111,12 @@ def _described(content: bytes, suffix: str) -> dict[str, Any]:
 
 
 def _result(
-    table: pl.DataFrame, scores: pl.DataFrame, column: str, parties: list[str], output: str
+    table: pl.DataFrame,
+    scores: pl.DataFrame,
+    column: str,
+    parties: list[str],
+    output: str,
+    folder: Path,
 ) -> str:
     if {"file", "reason"} <= set(table.columns):  # An archive's broken files.
         is_broken = table["reason"].is_not_null() & table[column].is_null()
@@ -129,9 +134,8 @@ def _result(
         if c.name != column and not c.dtype.is_nested() and c.n_unique() <= MAX_GROUPS
     ]
     whole = table.rename(renames_for(table.columns, scores.columns)).hstack(scores)
-    with TemporaryDirectory() as folder:
-        write_tables(lambda: [whole], path := Path(folder, f"scores.{output}"))
-        file = base64.b64encode(path.read_bytes()).decode()
+    write_tables(lambda: [whole], path := folder / f"scores.{output}")
+    file = base64.b64encode(path.read_bytes()).decode()
     statuses = dict(scores["status"].value_counts().sort("status").iter_rows())
     groups = [{"column": name, "rows": summary(name)} for name in names[:_GROUPED_COLUMNS]]
     return (
