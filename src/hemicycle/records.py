@@ -26,7 +26,7 @@ def read_record(kind: type[R], path: Path) -> R:
     try:
         text = path.read_text(encoding="utf-8-sig")
         return kind.model_validate(
-            tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+            tomllib.loads(text) if path.suffix.lower() == ".toml" else json.loads(text)
         )
     except ValidationError as error:
         problems = {".".join(map(str, e["loc"])): e for e in error.errors()}

@@ -92,6 +92,13 @@ def test_lamp_needs_only_names_and_shows_them_in_random_order(question, chat, ru
     assert 0.3 < np.mean([int(pair["A"][1:]) < int(pair["B"][1:]) for pair in shown]) < 0.7
 
 
+def test_asking_about_actors_averages_their_texts(fit):
+    table = pl.DataFrame({"who": list("aabb"), "text": LEFT_CLAIMS[:3] + RIGHT_CLAIMS[:1]})
+    found = fit("ask-and-average", table, actor_column="who").positions
+    assert found["id"].to_list() == ["a", "b"]
+    assert found["position"].to_list() == pytest.approx([0, 50], abs=8)
+
+
 def test_a_judge_who_always_picks_the_first_is_reported(fit, chat):
     chat.reply = lambda _: completion("A")
     assert "came first in 100%" in fit("lamp").provenance.notes[1]

@@ -105,6 +105,16 @@ def test_a_bounded_scale_is_turned_about_its_middle():
     assert analyse(estimates, negate=True).summary["icc_aligned"].item() > 0.9
 
 
+def test_a_run_that_r_wrote_as_missing_counts_as_failed():
+    position = (
+        pl.when(a=0, b="x", c="p", genre="tweet")
+        .then(pl.lit("NA"))
+        .otherwise(pl.col("position").cast(pl.String))
+    )
+    found = analyse(table(lambda a, b, c, x: x).with_columns(position=position)).summary
+    assert found.select("runs", "failed").row(0) == (23, 1)
+
+
 def test_what_is_undefined_is_empty():
     one, flat = table(lambda a, b, c, x: x).filter(a=0, b="x", c="p"), table(lambda *_: 1, 0)
     for estimates in (one, flat):

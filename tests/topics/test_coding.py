@@ -96,6 +96,12 @@ def test_documents_and_long_rows_are_split(run, tmp_path):
     assert hemicycle.code_topics([short, long, None])["row"].to_list() == [1] + [2] * 20 + [3]
 
 
+def test_sentences_that_name_their_file_stay_rows_of_one_document():
+    texts = [" ".join([SENTENCES["de"][0]] * 2)] * 3 + ["Dafür werden wir sorgen."]
+    found = hemicycle.code_topics(pl.DataFrame({"file": "programm.pdf", "text": texts}))
+    assert found["code"].to_list() == ["501"] * 4
+
+
 def test_groups_get_shares_and_rile_with_intervals():
     table = hemicycle.read(ROOT / "examples" / "commentaries.csv").select("outlet", "text")
     found = hemicycle.code_topics(

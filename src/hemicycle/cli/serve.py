@@ -41,6 +41,7 @@ def serve(
             f"Cannot listen on port {port}: {error}. Try another --port."
         ) from error
     with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms.
         app = create_app(load_model(model), token, is_local=is_loopback(host))
         name = f"[{host}]" if ":" in host else host
         say(f"Open http://{name}:{listener.getsockname()[1]} in your browser. Ctrl-C stops.")

@@ -1,6 +1,7 @@
 """Tell a model's language from others."""
 
 import threading
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -47,11 +48,12 @@ class LanguageTest:
         return found
 
 
-def main_language(texts: pl.Series) -> str:
+def main_language(texts: pl.Series, likely: Collection[str] = ()) -> str:
     """That of most of a sample, which the texts' order does not change."""
     filled = texts.drop_nulls()
     sample = clean(filled.gather(filled.hash().arg_sort().head(200)))
-    return str(_identifier().classify(" ".join(_sample(text)[:300] for text in sample))[0])
+    odds = dict(_identifier().rank(" ".join(_sample(text)[:300] for text in sample)))
+    return str(max(odds, key=lambda name: odds[name] * (_ODDS_AGAINST if name in likely else 1)))
 
 
 def check_language(language: str) -> None:

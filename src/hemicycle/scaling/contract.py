@@ -74,6 +74,8 @@ class Method(ABC):
     midpoint: ClassVar[float] = 0.0
     """About which the scale is turned round."""
     takes_references: ClassVar[bool] = False
+    merges_actors: ClassVar[bool] = False
+    """Whether naming the column of actors asks for their means."""
     needs_sentences: ClassVar[bool] = False
     text_defaults: ClassVar[dict[str, Any]] = {"numbers": False, "min_documents": 2}
 

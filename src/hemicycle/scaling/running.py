@@ -112,6 +112,8 @@ def data_for(
     if method.reads == "names":
         names = Documents.of_names(corpus.table, corpus.columns)
         return prepare_uncounted(names, preprocessing.language or "en")
+    if method.merges_actors and (actor := corpus.columns.actor) and not corpus.columns.by:
+        corpus = replace(corpus, columns=replace(corpus.columns, by=(actor,)))
     documents = corpus.documents(method.facts)
     if method.reads == "texts":
         return prepare_uncounted(documents, preprocessing.language)

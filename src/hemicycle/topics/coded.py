@@ -17,7 +17,7 @@ from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.topics.scheme import CODES, main_codes
 
-CODE = Role(("cmp_code", "code", "kategorie"))
+CODE = Role(("cmp_code", "cmp code", "code", "kategorie"))
 DOCUMENT = Role(("document", "doc", "doc_id", "manifesto_id", "dokument"), "--document-column")
 
 _FURTHER = {"country": ("land",), "language": ("sprache",), "genre": (), "party": ("partei",)}

@@ -80,7 +80,8 @@ def built_in(language: str) -> Coder:
     if language not in LANGUAGES:
         raise HemicycleError(
             f"The built-in models know {', '.join(LANGUAGES.values())}, not the language "
-            f"{language!r}. Name a multilingual checkpoint with --model, or train one."
+            f"{language!r}. Name a multilingual checkpoint with --model, or train one. If the "
+            "language was misread, name --language."
         )
     return load_coder(_SHIPPED / language)
 

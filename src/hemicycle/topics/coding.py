@@ -99,12 +99,12 @@ def code_table(
     name = TEXT.find(table.columns, reading.text_column)
     texts = as_texts(table[name])
     language = reading.language or (
-        main_language(texts) if texts.str.contains(r"\p{L}").any() else "de"
+        main_language(texts, likely=LANGUAGES) if texts.str.contains(r"\p{L}").any() else "de"
     )
     is_split = (texts.str.len_chars() > LONG_ROW).fill_null(False) | reading.split
     if "file" in table.columns:
         suffix = table["file"].cast(pl.String).str.to_lowercase().str.extract(r"\.\w+$", 0)
-        is_split |= suffix.is_in(DOCUMENT_SUFFIXES).fill_null(False)
+        is_split |= suffix.is_in(DOCUMENT_SUFFIXES).fill_null(False) & table["file"].is_unique()
     units, row_of = _units(texts, is_split.to_numpy(), language)
     document_of = _documents(table, reading, is_split.to_numpy())[row_of]
 
@@ -177,7 +177,7 @@ def _coders(
             pl.col("text").str.len_chars().sum().over("document") >= _SURE_OF_LANGUAGE
         )
         for _, own in long.group_by("document"):
-            language_of[own["index"].to_numpy()] = main_language(own["text"])
+            language_of[own["index"].to_numpy()] = main_language(own["text"], likely=LANGUAGES)
     known = [str(coder.settings.language)] if coder else list(LANGUAGES)
     found = [language for language in known if (language_of == language).any()]
     if coder and not found and len(units):

@@ -16,6 +16,7 @@ from hemicycle.scaling.judging.replies import score_form
 class AskAndAverage(Judge):
     name: ClassVar[str] = "ask-and-average"
     summary: ClassVar[str] = "texts, a language model"
+    merges_actors: ClassVar[bool] = True
     midpoint: ClassVar[float] = 50.0
 
     unit: Literal["sentence", "text"] = "sentence"
