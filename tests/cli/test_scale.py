@@ -70,7 +70,7 @@ def test_details_of_a_count_table_may_lie_in_a_file_of_their_own(run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["wordfisch"], "none of the methods"),
+        (["wordfisch"], "There is no method"),
         (["wordfish", "--set", "dimensions=0"], "dimensions='0' is not valid"),
         (["wordfish", "--set", "min_count=x"], "min_count='x' is not valid"),
         (["wordfish", "--set", "stem"], "KEY=VALUE"),

@@ -106,7 +106,7 @@ def test_tbip_agrees_with_the_senates_votes(shared):
         {"doc": cells.row, "term": cells.col, "count": cells.data, "actor": actors}
     )
     votes = pl.read_csv(folder / "authors_nominate.csv").sort("author_index")["nominate_dim1"]
-    found = hemicycle.fit_scale("tbip", table, counts=True).positions
+    found = hemicycle.fit_scale("tbip", table, counts=True, max_iterations=30).positions
     assert abs(np.corrcoef(by_number(found), votes)[0, 1]) > 0.8
 
 
