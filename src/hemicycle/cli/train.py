@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from hemicycle.models.transformer.checkpoint import Checkpoint
     from hemicycle.models.transformer.presets import Recipe
     from hemicycle.parties.system import PartySystem
+    from hemicycle.spectrum.model import Model
     from hemicycle.spectrum.outlets import Outlets
     from hemicycle.spectrum.training.prepared import Prepared
+    from hemicycle.topics.coder import Coder
 
 
 def train(
@@ -111,12 +113,7 @@ def train(
     tuned = None
     if tuning and not (tuned := tune(prepared, *tuning, work, say)):
         return
-    model = train_model(prepared, tuned, rated, say)
-    model.save(output)
-    shutil.rmtree(work, ignore_errors=True)
-    for name, value in model.settings.metrics.items():
-        say(f"  {name}: {value:.3f}")
-    say(f"Wrote the model to {output}. Use it with: hemicycle score --model {output}")
+    _finish(train_model(prepared, tuned, rated, say), output, work, "score")
 
 
 def _train_topics(
@@ -135,16 +132,17 @@ def _train_topics(
     last_year = (until + timedelta(days=1)).year - 1 if until else None
     table = chosen_rows(read_coded(paths), language, last_year)
     say(f"{table['code'].count():,} rows have a code.")
-    if (
-        coder := train_network(table, *tuning, seed, work, say)
-        if tuning
-        else train_linear(table, seed)
-    ):
-        coder.save(output)
-        shutil.rmtree(work, ignore_errors=True)
-        for name, value in coder.settings.metrics.items():
-            say(f"  {name}: {value:.3f}")
-        say(f"Wrote the model to {output}. Use it with: hemicycle topics --model {output}")
+    coder = train_network(table, *tuning, seed, work, say) if tuning else train_linear(table, seed)
+    if coder:
+        _finish(coder, output, work, "topics")
+
+
+def _finish(model: Model | Coder, output: Path, work: Path, command: str) -> None:
+    model.save(output)
+    shutil.rmtree(work, ignore_errors=True)
+    for name, value in model.settings.metrics.items():
+        say(f"  {name}: {value:.3f}")
+    say(f"Wrote the model to {output}. Use it with: hemicycle {command} --model {output}")
 
 
 def _from_tables(

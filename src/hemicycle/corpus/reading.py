@@ -105,8 +105,13 @@ def read_all(given: Input) -> tuple[pl.DataFrame, dict[str, str]]:
 
 
 def read_table(path: Path, role: Role = TEXT, column: str | None = None) -> pl.DataFrame:
-    """Read a file or folder that has a column for `role`, or the one named. No file may fail."""
-    table, reasons = read_all(from_paths([path], Wanted(role, column)))
+    """Read a file or folder that has a column for `role`, or the one named."""
+    return read_whole([path], Wanted(role, column))
+
+
+def read_whole(paths: Sequence[Path], wanted: Wanted) -> pl.DataFrame:
+    """No file may fail."""
+    table, reasons = read_all(from_paths(paths, wanted))
     for file, reason in reasons.items():
         raise HemicycleError(f"{file}: {reason}")
     return table

@@ -10,7 +10,7 @@ from hemicycle.corpus.columns import TEXT, find_column
 from hemicycle.corpus.documents import COUNT, DOC, FACTS, ID, TERM, Columns, as_ids
 from hemicycle.corpus.language import main_language
 from hemicycle.corpus.parts import Wanted
-from hemicycle.corpus.reading import from_paths, read_all, read_table
+from hemicycle.corpus.reading import read_table, read_whole
 from hemicycle.errors import HemicycleError
 from hemicycle.records import refuse_unknown
 from hemicycle.scaling.running import POSITION, Corpus, references_of
@@ -64,10 +64,7 @@ def at_level(corpus: Corpus, level: str) -> Corpus:
 def _read(spec: CorpusSpec, folder: Path) -> pl.DataFrame:
     paths = [folder / Path(path).expanduser() for path in _listed(spec.path)]
     wanted = Wanted(TERM) if spec.counts else Wanted(column=spec.text_column)
-    table, reasons = read_all(from_paths(paths, wanted))
-    for file, reason in reasons.items():
-        raise HemicycleError(f"{file}: {reason}")
-    return table
+    return read_whole(paths, wanted)
 
 
 def _chosen_rows(table: pl.DataFrame, spec: CorpusSpec) -> pl.DataFrame:

@@ -56,13 +56,16 @@ class Job:
         data = data_for(method, preprocessing, corpus, shared.count_parts)
         shared.scope += (data.preprocessing, method.facts)
         units = _units(method, corpus)
-        left, right = (
-            units.filter(pl.col("party").eq_missing(pole))["id"].to_list() for pole in self.poles
-        )
         anchors = Anchors()
         if method.needs_anchors:  # The others keep their own signs.
-            usable = set(data.documents["id"].filter(data.status == "ok"))
-            anchors = Anchors([n for n in left if n in usable], [n for n in right if n in usable])
+            usable = units.join(
+                data.documents.filter(data.status == "ok"),
+                on="id",
+                how="semi",
+                maintain_order="left",
+            )
+            left, right = (usable.filter(party=pole)["id"].to_list() for pole in self.poles)
+            anchors = Anchors(left, right)
         fitted = method.fit(replace(data, workspace=shared), anchors).scale_
 
         positions = fitted.positions

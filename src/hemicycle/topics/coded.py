@@ -12,7 +12,7 @@ from hemicycle.corpus.documents import as_ids, distinct_places
 from hemicycle.corpus.language import main_language
 from hemicycle.corpus.limits import as_texts
 from hemicycle.corpus.parts import Wanted
-from hemicycle.corpus.reading import from_paths, read_all
+from hemicycle.corpus.reading import read_whole
 from hemicycle.corpus.tokens import Indices
 from hemicycle.errors import HemicycleError
 from hemicycle.topics.scheme import CODES, main_codes
@@ -26,9 +26,7 @@ _KEY = r"(\d{5,6})_(\d{4})\d\d"
 
 
 def read_coded(paths: Sequence[Path]) -> pl.DataFrame:
-    table, reasons = read_all(from_paths(paths, Wanted()))
-    for file, reason in reasons.items():
-        raise HemicycleError(f"{file}: {reason}")
+    table = read_whole(paths, Wanted())
     return coded_table(
         table if "file" in table.columns else table.with_columns(file=pl.lit(paths[0].name))
     )

@@ -1,6 +1,5 @@
 """Train a coder. The later stages learn from documents that the classifier has not seen."""
 
-import hashlib
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
@@ -76,7 +75,7 @@ def train_network(
     report: Callable[[str], None],
 ) -> Coder | None:
     """Goes on from what `work` holds. Of several processes, only the first gets the result."""
-    from hemicycle.models.transformer.tuning import Tuner
+    from hemicycle.models.transformer.tuning import Tuner, progress_folder
 
     _check_size(table)
     is_held = folds_of(table, 5) == 0
@@ -90,9 +89,7 @@ def train_network(
     if recipe.max_texts:  # For a quick run, some stretches of the held-out documents will do.
         stretches = np.arange(len(held)) // _STRETCH
         held = held.filter(stretches % max(1, len(held) // _HELD_OUT_UNITS) == 0)
-    identity = base.fingerprint(), recipe.schedule, seed, taught.select("text", "code").write_csv()
-    folder = work / hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = progress_folder(work, base, recipe.schedule, seed, taught.select("text", "code"))
 
     tuner = Tuner(base, CODES, [""], recipe.schedule, seed, exclusive=True)
     labels = ((pl.col("code") == code).alias(code) for code in CODES)

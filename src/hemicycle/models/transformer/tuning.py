@@ -1,5 +1,6 @@
 """Fine-tune an encoder or decoder for independent or exclusive labels, in full or with LoRA."""
 
+import hashlib
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -212,6 +213,16 @@ class Tuner:
         self._learner.load_state_dict(state["weights"], strict=False)
         optimiser.load_state_dict(state["optimiser"])
         return int(state["step"])
+
+
+def progress_folder(
+    work: Path, base: Checkpoint, schedule: Schedule, seed: int, examples: pl.DataFrame
+) -> Path:
+    """The same training finds it again, and no other does."""
+    identity = base.fingerprint(), schedule, seed, examples.write_csv()
+    folder = work / hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _read(progress: Path) -> dict[str, Any]:

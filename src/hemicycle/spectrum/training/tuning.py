@@ -1,6 +1,5 @@
 """Fine-tune a transformer on a model's examples."""
 
-import hashlib
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,15 +32,13 @@ def tune(
     prepared: Prepared, base: Checkpoint, recipe: Recipe, work: Path, report: Callable[[str], None]
 ) -> Tuned | None:
     """Goes on from what `work` holds. Of several processes, only the first gets the result."""
-    from hemicycle.models.transformer.tuning import Tuner
+    from hemicycle.models.transformer.tuning import Tuner, progress_folder
 
     table = tuning_examples(prepared, recipe)
     held = prepared.is_held_out(table)
     if held.all():
         raise HemicycleError("There are too few separate texts to hold some out.")
-    identity = (base.fingerprint(), recipe.schedule, prepared.seed, table.write_csv())
-    folder = work / hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = progress_folder(work, base, recipe.schedule, prepared.seed, table)
     # Half of the written statements are left and half right, so their intercept takes no side.
     strata = sorted(table["stratum"].unique(), key=lambda name: (name != WRITTEN, name))
     tuner = Tuner(base, prepared.system.keys, strata, recipe.schedule, prepared.seed)
