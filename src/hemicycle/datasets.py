@@ -1,5 +1,5 @@
 """Public sources of political text, as tables."""
 
-from hemicycle.api.datasets import bundestag, manifesto, wahlomat
+from hemicycle.api.datasets import bundestag, manifesto, parlamint, wahlomat
 
-__all__ = ["bundestag", "manifesto", "wahlomat"]
+__all__ = ["bundestag", "manifesto", "parlamint", "wahlomat"]

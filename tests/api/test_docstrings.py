@@ -10,6 +10,7 @@ import pytest
 import hemicycle
 from hemicycle.report import charts
 from pages import ROOT, reference
+from parlamint import write_tei
 
 FUNCTIONS = reference().functions()
 
@@ -34,6 +35,7 @@ def test_the_example_gives_what_it_shows(name, toy, tmp_path, monkeypatch):
     shutil.copytree(toy.folder / "protocols", "protocols")
     shutil.copytree(toy.folder / "elections", "qual-o-mat-data")
     (tmp_path / "41320_202109.csv").write_text("text,cmp_code\nWir sichern die Renten.,504\n")
+    write_tei(tmp_path / "ParlaMint-IE.TEI")
     articles = hemicycle.read("examples/commentaries.csv")
     names = {"hemicycle": hemicycle, "pl": pl, "charts": charts, "articles": articles}
     (example,) = doctest.DocTestFinder().find(FUNCTIONS[name], name, globs=names)

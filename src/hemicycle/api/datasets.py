@@ -9,6 +9,7 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import as_tuple
 from hemicycle.io.formats.bundestag.speeches import read_sittings, speech_table
+from hemicycle.io.formats.parlamint.speeches import read_corpora
 from hemicycle.io.reading import Paths, as_paths
 from hemicycle.parties import load_party_system
 from hemicycle.progress import Progress, log, shows_progress, step
@@ -62,6 +63,28 @@ def bundestag(
         files += download_period(number, cache=cache, server=server, refresh=refresh)
     table = speech_table(read_sittings(files, system=system), system, passages=passages)
     return applause_agreement(table, system) if agreement else table
+
+
+@shows_progress
+def parlamint(paths: Paths, *, progress: Progress = False) -> pl.DataFrame:
+    """Read the speeches of ParlaMint corpora, without the chair's turns and the stage notes.
+
+    Args:
+        paths: Files, folders or archives, in TEI or as text with metadata.
+        progress: As in `read`.
+
+    Returns:
+        A row for each speech, with its `date`, `speaker`, `party`, `role`, `government`,
+        `country`, `language` and `text`.
+
+    Examples:
+        >>> speeches = hemicycle.datasets.parlamint("ParlaMint-IE.TEI")
+        >>> speeches.select("party", "role", "government").row(0)
+        ('Red', 'member', True)
+    """
+    if not (files := as_paths(paths)):
+        raise HemicycleError("Name the files, folder or archive of a ParlaMint corpus.")
+    return read_corpora(files)
 
 
 @shows_progress

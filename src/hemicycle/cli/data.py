@@ -42,6 +42,15 @@ def bundestag(output: Path | None, **options: Any) -> None:
 
 
 @data.command()
+@_paths(help="Files, folders or archives, in TEI or as text with metadata.")
+@shared.output
+def parlamint(output: Path | None, **options: Any) -> None:
+    """Speeches of the ParlaMint corpora, with party, role and government status."""
+    check([output], options["paths"])
+    emit(api.datasets.parlamint(**options), output, [["date", "speaker", "party", "text"]])
+
+
+@data.command()
 @_paths(help="qual-o-mat-data as a folder or archive. Default: download it.")
 @for_data("--url", help="Download this .tar.gz instead.")
 @shared.parties

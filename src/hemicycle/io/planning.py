@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, cast
 
@@ -14,11 +15,13 @@ from hemicycle.io.archives import File, Source, check_size, list_files, reason_f
 from hemicycle.io.batches import Batch, BatchEntry
 from hemicycle.io.decoding import reading_in
 from hemicycle.io.formats import plain, social
+from hemicycle.io.formats.parlamint.files import is_corpus_file, is_documentation, with_companions
 from hemicycle.io.formats.press.exports import read_export, without_result_lists
 from hemicycle.io.parts import Document, Part, ReadOptions, parts_of
 
 if TYPE_CHECKING:
     from hemicycle.io.formats.bundestag.speeches import SittingCollector
+    from hemicycle.io.formats.parlamint.speeches import CorpusCollector
 
 # Modules and their functions by name, as some take half a second to import.
 _TABLES = {
@@ -53,7 +56,7 @@ _SLOW_FILE_BYTES = 50_000
 
 
 def input_files(paths: Iterable[Path]) -> list[File]:
-    return list_files(paths, _choose)
+    return list_files(with_companions(paths), _choose)
 
 
 def _choose(names: list[str]) -> list[str]:
@@ -75,6 +78,7 @@ class ReadPlan:
         self._alone = alone
         """The name of the one file asked for. If that is broken, there is nothing else to do."""
         self._sittings: SittingCollector | None = None
+        self._parlamint: CorpusCollector | None = None
         self._x_archive = social.XArchive()
         self.passed_over: list[str] = []
 
@@ -93,6 +97,8 @@ class ReadPlan:
         for name, posts in self._x_archive.tables():
             for part in self._cut(parts_of(posts, "text")):
                 yield BatchEntry(part, name, name == self._alone, progress=1)
+        for name, table in self._parlamint.sittings() if self._parlamint else ():
+            yield from self._guarded(Source(name, BytesIO), partial(_speech_parts, table), 1, 1)
         if self._sittings:
             from hemicycle.io.formats.bundestag.speeches import speech_table
             from hemicycle.parties import germany
@@ -126,9 +132,17 @@ class ReadPlan:
             )
 
     def _parts(self, source: Source) -> Iterable[Part]:
-        suffix = source.suffix
         if source.failed:
             source.open()
+        if is_corpus_file(source.name):
+            return self._collect_parlamint(source)
+        if is_documentation(source.name) and source.name != self._alone:
+            self.passed_over.append(source.name)
+            return ()
+        return self._parts_by_suffix(source)
+
+    def _parts_by_suffix(self, source: Source) -> Iterable[Part]:
+        suffix = source.suffix
         if suffix in _TABLES:
             parts: Iterable[Part] = _function(*_TABLES[suffix])(source, self._options)
             return parts
@@ -146,6 +160,14 @@ class ReadPlan:
             _refuse(f"hemicycle reads {known}, and folders and archives of these.")
         else:
             self.passed_over.append(source.name)
+        return ()
+
+    def _collect_parlamint(self, source: Source) -> Iterable[Part]:
+        from hemicycle.io.formats.parlamint.speeches import CorpusCollector
+
+        # The speeches come at the end, as the list of speakers may be the last file.
+        self._parlamint = self._parlamint or CorpusCollector()
+        self._parlamint.add(source)
         return ()
 
     def _xml(self, source: Source) -> Iterable[Part]:
@@ -166,6 +188,10 @@ class ReadPlan:
         self._sittings = self._sittings or SittingCollector(germany())
         self._sittings.add(root)
         return ()
+
+
+def _speech_parts(table: Callable[[], pl.DataFrame]) -> Iterator[Part]:
+    return parts_of(table(), "text")
 
 
 def _function(module: str, name: str) -> Callable[..., Any]:

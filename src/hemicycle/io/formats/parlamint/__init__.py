@@ -1,0 +1,1 @@
+"""The ParlaMint corpora of parliamentary debates."""
