@@ -102,3 +102,19 @@ def test_an_author_who_takes_the_side_too_is_ok():
 def test_a_text_of_nothing_but_reports_has_no_position_of_its_own():
     found = hemicycle.score(f"„{RIGHT}“, sagte er.", quotes="exclude")
     assert found.select("position", "status", "quoted_share").row(0) == (None, "only_quotes", 1)
+
+
+@pytest.mark.parametrize("language", ["", "fi"])
+@pytest.mark.parametrize("marks", ["«»", "„”", "“”", "»«", "””", "»»", "‹›", "‘’", "''", '""'])
+def test_the_marks_of_other_languages(marks, language):
+    text = "Un {0}l’état d'abord{1} deux {0}non{1} trois".format(*marks)
+    own, quoted, _ = split_voices(pl.Series([text]), language).row(0)
+    assert own.split() == ["Un", "deux", "trois"]
+    assert quoted == "{0}l’état d'abord{1} {0}non{1}".format(*marks)
+
+
+@pytest.mark.parametrize(
+    "text", ["Сім'я купила м'яч.", "Hij rijdt 's avonds in Thomas' auto.", "L’état n’a qu’un but."]
+)
+def test_apostrophes_quote_nothing(text):
+    assert split_voices(pl.Series([text]), "").row(0) == (text, "", False)

@@ -1,9 +1,7 @@
 """Texts to counts, by settings that are kept with every result."""
 
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Literal, Self
 
 import numpy as np
@@ -16,16 +14,17 @@ from hemicycle.arrays import IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.limits import batch_slices
 from hemicycle.records import Record
-from hemicycle.resources import RESOURCES
 from hemicycle.text.counts import Counts, SparseMatrix
 from hemicycle.text.numbering import KeyIndex, RowCache
 from hemicycle.text.quanteda import QuantedaTokeniser
+from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 from hemicycle.text.tokens import Tokeniser, Tokens, appended
 from hemicycle.text.word_lists import EXACT, matches, occurrences, split_entries
 from hemicycle.text.words import CURRENT_RULES, TokenRules
 
 _KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _STOP, _BREAK = -1, -2
+_LEMMATISED = ("bg", "lv", "sk", "sl", "uk")  # Snowball has no stemmer for these.
 
 
 class Preprocessing(Record):
@@ -49,7 +48,7 @@ class Preprocessing(Record):
     """Of the documents that a term may be in."""
 
     def in_language(self, language: str) -> Self:
-        has_list = language in _stop_word_lists()
+        has_list = language in stop_word_languages()
         stop_words = has_list if self.stop_words is None else self.stop_words
         return self.model_copy(update={"language": language, "stop_words": stop_words})
 
@@ -58,8 +57,7 @@ class Preprocessing(Record):
 
     def terms_of(self, words: pl.Series) -> pl.Series:
         """Null for a stop word or a number that is left out."""
-        unwanted = pl.Series(self._stop_words(), dtype=pl.String)
-        is_out = words.str.to_lowercase().is_in(unwanted.implode())
+        is_out = self._is_stop_word(words)
         if not self.numbers:
             is_out |= words.str.contains(
                 r"^[\p{N}.,]+$" if self.preset == "quanteda" else r"^[\d.,]+$"
@@ -69,13 +67,19 @@ class Preprocessing(Record):
     def stems_of(self, words: pl.Series) -> pl.Series:
         if not self.stem:
             return words
+        if self.language in _LEMMATISED:
+            from simplemma import lemmatize
+
+            lemmas = [word and lemmatize(word, self.language).lower() for word in words]
+            return pl.Series(lemmas, dtype=pl.String)
         from Stemmer import Stemmer
 
         try:
-            return pl.Series(Stemmer(self.language).stemWords(words.to_list()), dtype=pl.String)
+            stemmer = Stemmer("sr" if self.language == "hr" else self.language)
+            return pl.Series(stemmer.stemWords(words.to_list()), dtype=pl.String)
         except KeyError:
             raise HemicycleError(
-                f"There is no stemmer for the language {self.language!r}."
+                f"There is no stemmer for the language {self.language!r}. Use `stem=False`."
             ) from None
 
     def trimmed(self, counts: Counts) -> Counts:
@@ -84,21 +88,15 @@ class Preprocessing(Record):
         is_common = (counts.frequencies >= self.min_count) & (spread >= self.min_documents)
         return counts.of_terms(is_common & (spread <= most))
 
-    def _stop_words(self) -> list[str]:
+    def _is_stop_word(self, words: pl.Series) -> pl.Series:
         if not self.stop_words:
-            return []
-        lists = _stop_word_lists()
-        if self.language not in lists:
+            return pl.repeat(False, len(words), eager=True)
+        if self.language not in (known := stop_word_languages()):
             raise HemicycleError(
-                f"There are stop words for {' and '.join(lists)}, not for {self.language!r}. "
+                f"There are stop words for {', '.join(known)}, not for {self.language!r}. "
                 "Use `stop_words=False`, and list your own with `remove=`."
             )
-        return lists[str(self.language)].split()
-
-
-@cache
-def _stop_word_lists() -> dict[str, str]:
-    return tomllib.loads((RESOURCES / "languages/stop_words.toml").read_text("utf-8"))
+        return is_stop_word(words, self.language)
 
 
 class _Remover:

@@ -1,6 +1,7 @@
 """Tell the author's own words from quoted and reported speech."""
 
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 
 import polars as pl
@@ -10,6 +11,9 @@ from hemicycle.text.normalisation import where_found
 from hemicycle.text.words import clean
 
 _PAIRS = (("„", '“”"'), (",,", '“”"'), ("“", "”“"), ("”", "”"), ("»", "«"), ("«", "»"), ("‚", "‘’"))
+# German and English models were made without these.
+_FURTHER_PAIRS = (("»", "»"), ("‹", "›"), ("›", "‹"), ("‘", "’"))
+_APOSTROPHES = {"'": "\ue000", "’": "\ue001"}  # And what stands in for them for a while.
 _SENTENCE = r"(?s).*?(?:[^\d\s.][^\s.]{2}[.!?]\s|\d{4}\.\s|\?\s|$)"
 _NAME = r"\p{Lu}[\pL.-]*(?: \p{Lu}[\pL-]*){0,2}: "
 _MIN_QUESTIONS = 4
@@ -18,24 +22,18 @@ _MIN_QUESTIONS = 4
 def split_voices(texts: pl.Series, language: str) -> pl.DataFrame:
     """Each text's `own` and `quoted` words, and whether the author `rebuts` anything.
 
-    Quotation marks count in any language. Reported speech and interviews need its word lists.
+    Quotation marks count in any language, and `language` may be "" for a mixture. Reported speech
+    and interviews need a language's word lists.
     """
-    rules, text = _rules(language), pl.col("text")
-    # The mark that ends a quoted sentence ends the author's too.
-    unquoted = text.str.replace_all(_quotation("[.!?]"), " ———. ").str.replace_all(
-        _quotation(), " "
-    )
     texts = where_found(texts.fill_null(""), "<", clean)  # Attributes are no quotations.
-    # Marks around the whole text set it off from nothing.
-    bare = texts.str.strip_chars()
-    bare = bare.zip_with(~bare.str.contains(f"^(?:{_quotation()})$"), bare.str.slice(1))
-    voices = pl.DataFrame({"text": bare}).select(
-        own=unquoted,
-        quoted=text.str.extract_all(_quotation()).list.join(" "),
-        is_interview=_is_interview(text, rules["address"]) if rules else False,
-    )
-    if not rules:
+    if language not in ("de", "en"):
+        voices = _by_marks(_with_hidden_apostrophes(texts), _PAIRS + _FURTHER_PAIRS)
+        shown = {hidden: mark for mark, hidden in _APOSTROPHES.items()}
+        return voices.select(pl.col("own", "quoted").str.replace_many(shown), rebuts=False)
+    voices = _by_marks(texts, _PAIRS)
+    if not (rules := _rules(language)):
         return voices.select("own", "quoted", rebuts=False)
+    voices = voices.with_columns(is_interview=_is_interview(pl.col("text"), rules["address"]))
 
     def has(kind: str) -> pl.Expr:
         return pl.col("sentence").str.contains(rules[kind])
@@ -63,9 +61,30 @@ def split_voices(texts: pl.Series, language: str) -> pl.DataFrame:
     )
 
 
-def _quotation(ending: str = "") -> str:
+def _by_marks(texts: pl.Series, pairs: Sequence[tuple[str, str]]) -> pl.DataFrame:
+    text, quotation = pl.col("text"), _quotation(pairs)
+    # Marks around the whole text set it off from nothing.
+    bare = texts.str.strip_chars()
+    bare = bare.zip_with(~bare.str.contains(f"^(?:{quotation})$"), bare.str.slice(1))
+    # The mark that ends a quoted sentence ends the author's too.
+    ended = text.str.replace_all(_quotation(pairs, "[.!?]"), " ———. ")
+    return pl.DataFrame({"text": bare}).with_columns(
+        own=ended.str.replace_all(quotation, " "),
+        quoted=text.str.extract_all(quotation).list.join(" "),
+    )
+
+
+def _with_hidden_apostrophes(texts: pl.Series) -> pl.Series:
+    """Those within a word, and those of the Dutch "'s" and "'t", are no quotation marks."""
+    for mark, hidden in _APOSTROPHES.items():
+        texts = texts.str.replace_all(rf"(\pL){mark}(\pL)", f"${{1}}{hidden}${{2}}")
+        texts = texts.str.replace_all(rf"{mark}([st][ -])", f"{hidden}${{1}}")
+    return texts
+
+
+def _quotation(marks: Sequence[tuple[str, str]], ending: str = "") -> str:
     pairs = [
-        f"{start}[^{start[0] * (len(start) == 1)}{ends}]*{ending}[{ends}]" for start, ends in _PAIRS
+        f"{start}[^{start[0] * (len(start) == 1)}{ends}]*{ending}[{ends}]" for start, ends in marks
     ]
     # Straight marks look the same at both ends, and also stand for inches and apostrophes.
     last = ending or r"[^\s{0}]"

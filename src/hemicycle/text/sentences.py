@@ -3,17 +3,29 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
 from hemicycle.arrays import IndexArray
+from hemicycle.text.language import EUROPEAN_LANGUAGES
+from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 
 _SUSPECT, _LONG, _PIECE = 300, 600, 250  # Characters.
 _ITEM_END = re.compile(r"(?:^| )[•▪■●►] ?|(?<=[។៕]) ")  # sentencex lacks Khmer's full stops.
 _STOP = r"(?<=[^\W\d_]{2}[.!?])(?<!bzw\.|vgl\.|Mio\.|Mrd\.|rof\.)(?<!Dr\.)"
 _BEFORE_CAPITAL = rf"""(?:{_STOP}|(?<=[.!?]["“”)])) (?=["„“(]?[A-ZÄÖÜÉΑ-ΩЀ-Я])"""
 _ENDING = re.compile(rf"""{_BEFORE_CAPITAL}|(?<=[。।॥؟۔။።])(?=[^」』”")])""")
+
+# In these, Unicode's rules do better than sentencex with ordinals and quotation marks.
+_BY_UNICODE = set(EUROPEAN_LANGUAGES) - {"de", "en"}
+_AFTER_CLOSING_MARK = re.compile(r"(?<=^» )")  # French puts a space before it.
+_NUMBERING = re.compile(r"[\d.]+")
+# Initials and the titles that stand before a name in several languages.
+_BEFORE_NAME = re.compile(
+    r"(?:\w+\.)*[A-ZÀ-ÞĀ-ŽΑ-ΩЀ-Я]\.|(?i:dr|prof|mrs?|ms|mme|sra?|s[tv]|ing|mgr|św|šv|κ)\."
+)
 
 
 def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, IndexArray]:
@@ -24,13 +36,54 @@ def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, IndexAr
 
 
 def _sentences(text: str, language: str) -> Iterator[str]:
+    split = _by_unicode if language in _BY_UNICODE else _by_sentencex
+    for item in _ITEM_END.split(text):
+        for sentence in split(item, language):
+            yield from _pieces(sentence)
+
+
+def _by_sentencex(text: str, language: str) -> Iterator[str]:
     from sentencex import segment
 
-    for item in _ITEM_END.split(text):
-        for sentence in segment(language, item):
-            # It splits nothing within quotes or lists, and a quote left open takes in chapters.
-            for part in _ENDING.split(sentence) if len(sentence) > _SUSPECT else [sentence]:
-                yield from _pieces(part)
+    for sentence in segment(language, text):
+        # It splits nothing within quotes or lists, and a quote left open takes in chapters.
+        yield from _ENDING.split(sentence) if len(sentence) > _SUSPECT else [sentence]
+
+
+def _by_unicode(text: str, language: str) -> list[str]:
+    from icu4py.breakers import SentenceBreaker
+
+    sentences: list[str] = []
+    for found in SentenceBreaker(text, language):
+        for part in filter(None, _AFTER_CLOSING_MARK.split(found)):
+            if sentences and _goes_on(sentences[-1].rstrip(), part.rstrip(), language):
+                sentences[-1] += part
+            else:
+                sentences.append(part)
+    return sentences
+
+
+def _goes_on(before: str, part: str, language: str) -> bool:
+    is_after_quotation = not before.endswith((".", "!", "?", ";"))
+    if part == "»" or (is_after_quotation and part[:1].islower()) or _NUMBERING.fullmatch(before):
+        return True
+    return _is_abbreviation(before.rpartition(" ")[2].lstrip('(„“«»"'), language)
+
+
+@lru_cache(maxsize=100_000)
+def _is_abbreviation(word: str, language: str) -> bool:
+    """Unicode's rules know none. sentencex has lists of them, but only shows where it splits."""
+    from sentencex import segment
+
+    if _BEFORE_NAME.fullmatch(word):
+        return True
+    if not word.endswith(".") or not word[:1].isalpha() or word.isupper():
+        return False
+    own, english = (len(segment(code, f"Xyz {word} Xyz")) == 1 for code in (language, "en"))
+    # Where it has no list it takes the English one, in which "det." is an abbreviation.
+    if own and english and language in stop_word_languages():
+        return not is_stop_word(pl.Series([word[:-1]]), language).item()
+    return own
 
 
 def _pieces(sentence: str) -> list[str]:
