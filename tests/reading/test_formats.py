@@ -95,6 +95,20 @@ def test_two_sheets_with_texts_need_a_choice(read):
     assert read("a.xlsx", content, sheet="Juni").rows() == [(RIGHT,)]
 
 
+@pytest.mark.parametrize(
+    ("lines", "whole"),
+    [
+        (["Wij willen meer geld voor de land-", "en tuinbouw."], "land- en tuinbouw"),
+        (["Vi satsar på barn-", "och ungdomsvård."], "barn- och ungdomsvård"),
+        (["Nie ma zgody w tej spra-", "wie, bo podatki rosna."], "sprawie"),
+        (["Volem més diners per als serveis soci-", "als del país."], "socials"),
+        (["Votamos na segunda-", "-feira."], "segunda-feira"),
+    ],
+)
+def test_a_pdf_loses_the_hyphenation_of_other_languages(read, lines, whole):
+    assert whole in read("a.pdf", pdf([lines]))["text"][0]
+
+
 def test_a_pdf_loses_hyphenation_and_running_heads(read):
     bodies = [
         [

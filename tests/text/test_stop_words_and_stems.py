@@ -15,7 +15,7 @@ WORDS = {
     "el": ("είναι", "δεν χωρίς αριστερά", "φόρος φόρους"),
     "en": ("and", "not against state", "tax taxes"),
     "es": ("pero", "no estado trabajo empleo", "impuesto impuestos"),
-    "et": ("aga", "ei pole", "kool koolis"),
+    "et": ("aga", "ei pole", "riigile riigiga"),
     "fi": ("mutta", "ei ilman oikea", "koulu koulussa"),
     "fr": ("avec", "pas état droite", "impôt impôts"),
     "ga": ("agus", "ní gan", "fear bhfear"),

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from hemicycle.text.hyphens import LINE_END_HYPHEN, join_hyphenated
+from hemicycle.io.hyphens import LINE_END_HYPHEN, join_hyphenated
 
 Change = Callable[[pl.Series], pl.Series]
 

@@ -16,6 +16,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.formats.layout import GUTTER, Span, column_lines, distance, spans
 from hemicycle.io.formats.press.articles import PAGE_BREAK
 from hemicycle.io.formats.press.exports import read_export
+from hemicycle.io.hyphens import join_hyphenated
 from hemicycle.io.limits import check_length
 from hemicycle.io.parts import Document
 
@@ -31,8 +32,6 @@ _SPACE = re.compile(r"(?<=\S)\s+")
 _WORD = re.compile(r"[^\s\ufffe\x02]+[\ufffe\x02]?")
 _INDENT = 8  # Characters. A gap among them follows a bullet or a number.
 _SAMPLED_LINES = 3  # One in so many.
-_LINE_END_HYPHEN = re.compile(r"(?<=\w)[-\u2010\xad]\n(\w+)")
-_AFTER_A_SUSPENDED_HYPHEN = frozenset({"und", "oder", "bzw", "sowie"})
 _pdfium_lock = threading.Lock()  # PDFium is not safe for threads.
 
 
@@ -40,11 +39,11 @@ def read_pdf(content: bytes) -> Document | pl.DataFrame:
     with _pdfium_lock:
         pages = _pages(content)
     # An export's labels recur as running heads do.
-    whole = _LINE_END_HYPHEN.sub(_joined, PAGE_BREAK.join(map("\n".join, pages)))
+    whole = PAGE_BREAK.join(join_hyphenated("\n".join(lines)) for lines in pages)
     if (articles := read_export(whole)) is not None:
         return articles
     text = "\n".join(line for lines in _without_running_heads(pages) for line in lines)
-    return {"text": _LINE_END_HYPHEN.sub(_joined, text)}
+    return {"text": join_hyphenated(text)}
 
 
 def _pages(content: bytes) -> list[list[str]]:
@@ -172,13 +171,3 @@ def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
 
 def _shape(line: str) -> str:
     return re.sub(r"\d+", "0", line)
-
-
-def _joined(match: re.Match[str]) -> str:
-    """Whereas "Ver-mögen" is one word, "EU-Staaten" and "Aus- und Umbau" keep their hyphen."""
-    rest = match[1]
-    if rest in _AFTER_A_SUSPENDED_HYPHEN:
-        return f"- {rest}"
-    before = match.string[max(0, match.start() - 4) : match.start()]
-    in_capitals = rest.isupper() and before.isalpha() and before.isupper()
-    return rest if rest[0].islower() or in_capitals else f"-{rest}"

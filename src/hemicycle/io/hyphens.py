@@ -2,9 +2,11 @@
 
 import re
 
-LINE_END_HYPHEN = r"[-\u00ad¬][ \t]*[\r\n\f\u2028]\s*|\u00ad "
+LINE_END_HYPHEN = r"[-\u2010\u00ad¬][ \t]*[\r\n\f\u2028]\s*|\u00ad "
 
 _BROKEN = re.compile(rf"\b(\w+[*:/]?)(?:{LINE_END_HYPHEN})(?=(\w+)(.{{0,30}}))")
+# Polish, Portuguese and Czech repeat the author's hyphen on the next line.
+_REPEATED = re.compile(r"-(?<=[^\W\d]-)[ \t]*\r?\n(?=-[^\W\dA-ZÄÖÜ])")
 
 # After a suspended hyphen, as in "Haus- und Hofkosten". In other languages, some are syllables.
 _CONJUNCTION = re.compile(
@@ -19,6 +21,7 @@ _CONJUNCTIONS_OF = {
     "tai": ("fi",),
     "és": ("hu",),
 }
+_SYLLABLES_OF = {"wie": "pl", "als": "ca"}
 _ENDS_LIKE_CONJUNCTION = re.compile(r"(so|irgend)wie|dennoch|(an|\w*werk)statt|kürbis|thousand")
 
 _COLOUR = "(rot|grün|schwarz|gelb|blau)"
@@ -44,16 +47,22 @@ def join_hyphenated(text: str) -> str:
         is_soft = "\u00ad" in found[0]
         return first if is_soft or _is_one_word(first, second, compounds) else f"{first}-"
 
-    return _BROKEN.sub(joined, text)
+    return _BROKEN.sub(joined, _REPEATED.sub("", text))
 
 
 def _is_suspended(first: str, second: str, rest: str, context: str) -> bool:
     if second in _CONJUNCTIONS_OF:
-        from py3langid import classify  # Takes half a second.
-
-        return classify(context)[0] in _CONJUNCTIONS_OF[second]
+        return _language(context) in _CONJUNCTIONS_OF[second]
+    if second in _SYLLABLES_OF and _language(context) == _SYLLABLES_OF[second]:
+        return False
     is_word = _ENDS_LIKE_CONJUNCTION.fullmatch((first + second).lower())
     return bool(_CONJUNCTION.match((second + rest).lower())) and not is_word
+
+
+def _language(context: str) -> str:
+    from py3langid import classify  # Takes half a second.
+
+    return str(classify(context)[0])
 
 
 def _is_one_word(first: str, second: str, compounds: set[str]) -> bool:
