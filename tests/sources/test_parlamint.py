@@ -130,6 +130,26 @@ def test_what_is_missing_is_named(tmp_path):
         parlamint(tmp_path / "c")
 
 
+def test_a_text_file_that_was_changed_loses_no_speech_silently(tmp_path, expected):
+    path = write_text(tmp_path / "corpus") / "2019/ParlaMint-IE_2019-03-05.txt"
+    text = path.read_text("utf-8")
+    path.write_bytes(text.replace("\n", "\r").encode("utf-16"))
+    assert_frame_equal(parlamint(path), expected.head(3))
+    path.write_text(text.replace("\t", ";"), "utf-8")
+    with pytest.raises(HemicycleError, match="not an id, a tab and a speech"):
+        parlamint(path)
+    path.write_text("")
+    with pytest.warns(hemicycle.HemicycleWarning, match="lacks 5 of the turns"):
+        assert parlamint(path).is_empty()
+
+
+def test_a_sitting_without_turns_is_no_fault(tmp_path, expected):
+    folder = write_text(tmp_path / "corpus")
+    (folder / "ParlaMint-IE_2020-01-01.txt").write_text("")
+    (folder / "ParlaMint-IE_2020-01-01-meta.tsv").write_text(HEADER.replace(" ", "\t"))
+    assert_frame_equal(parlamint(folder), expected)
+
+
 def test_among_texts_a_broken_sitting_is_a_row(tmp_path):
     folder = write_text(tmp_path / "corpus", tables=["-meta.tsv"])
     (folder / "2021/ParlaMint-IE_2021-03-02-meta.tsv").unlink()

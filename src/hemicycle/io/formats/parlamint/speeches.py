@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hemicycle.errors import HemicycleError
+from hemicycle.errors import HemicycleError, IncompleteWarning, warn
 from hemicycle.io.archives import Source, list_files, reason_for, unpack
 from hemicycle.io.formats.parlamint import tei, tsv
 from hemicycle.io.formats.parlamint.files import (
@@ -89,12 +89,14 @@ class CorpusCollector:
     def _table(self, own: _SittingFiles) -> pl.DataFrame:
         if own.texts is None:
             raise HemicycleError(f"Its texts are missing. Add {own.name}.txt.")
-        if (spoken := own.texts.filter(pl.col("text") != "")).is_empty():
-            return pl.DataFrame(schema=_SCHEMA).hstack(spoken.select("text"))
         header, turns = self._described(own)
+        if lost := len(turns.keys() - set(own.texts["id"])):
+            warn(f"{own.file} lacks {lost:,} of the turns in its metadata.", IncompleteWarning)
+        spoken = own.texts.filter(pl.col("text") != "")
         if missing := [key for key in spoken["id"] if key not in turns]:
             raise HemicycleError(f"Its metadata lack the speech {missing[0][:100]!r}.")
-        spoken = spoken.filter([turns[key].kind != "chair" for key in spoken["id"]])
+        speeches = [key for key, turn in turns.items() if turn.kind != "chair"]
+        spoken = spoken.filter(pl.col("id").is_in(speeches))
         rows = [_row(key, turns[key], header, own) for key in spoken["id"]]
         return pl.DataFrame(rows, _SCHEMA, orient="row").hstack(spoken.select("text"))
 
@@ -104,7 +106,7 @@ class CorpusCollector:
             return own.tei_form.header, own.tei_form.turns(participants)
         english = own.metadata.get("-meta-en.tsv")
         metadata = own.metadata.get("-meta.tsv", english)
-        if metadata is not None and len(metadata):
+        if metadata is not None:
             return tsv.header_of(metadata), tsv.turns_of(metadata, english, own.country)
         corpus = f"ParlaMint-{own.country}"
         lists = f"{corpus}.xml, with {corpus}-listPerson.xml and -listOrg.xml if it has them"

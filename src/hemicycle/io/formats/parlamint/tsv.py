@@ -1,7 +1,6 @@
 """The text form: a line for each turn, and a table that describes the turns."""
 
-import csv
-import io
+import re
 import tomllib
 from functools import cache
 from typing import Any
@@ -11,6 +10,7 @@ from babel import Locale
 from babel.core import get_global
 
 from hemicycle.errors import HemicycleError
+from hemicycle.io.decoding import decode
 from hemicycle.io.formats.parlamint.turns import (
     SittingHeader,
     Speaker,
@@ -29,22 +29,30 @@ _OLDER_NAMES = {"from": "date", "speaker_type": "speaker_mp"}  # Release 2.1.
 
 
 def read_texts(content: bytes) -> dict[str, str]:
-    lines = (line.partition("\t") for line in content.decode("utf-8-sig").split("\n"))
-    return {key: spoken_words(text) for key, _, text in lines if key.strip()}
+    texts = {}
+    for line in _lines(content):
+        key, tab, text = line.partition("\t")
+        if not tab:
+            raise HemicycleError(f"This line is not an id, a tab and a speech: {line[:60]!r}.")
+        texts[key.strip()] = spoken_words(text)
+    return texts
 
 
 def read_metadata(content: bytes) -> pl.DataFrame:
-    lines = io.StringIO(content.decode("utf-8-sig"), newline="")
-    rows = csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
-    rows.fieldnames = [_OLDER_NAMES.get(n, n) for n in map(str.lower, rows.fieldnames or ())]
-    if missing := {"id", "date", "speaker_role"}.difference(rows.fieldnames):
-        raise HemicycleError(f"It lacks ParlaMint's columns {', '.join(sorted(missing))}.")
+    # ParlaMint quotes nothing, so a title may open a quotation and leave it open.
+    lines = [[_unquoted(cell.strip()) for cell in line.split("\t")] for line in _lines(content)]
+    names = [_OLDER_NAMES.get(name, name) for name in map(str.lower, lines[0] if lines else ())]
+    if missing := {"id", "date", "speaker_role"}.difference(names):
+        raise HemicycleError(
+            f"It lacks ParlaMint's tab-separated columns {', '.join(sorted(missing))}."
+        )
+    rows = (dict(zip(names, line, strict=False)) for line in lines[1:])
     cells = [[None if row.get(n) in ("", "-") else row.get(n) for n in _COLUMNS] for row in rows]
     return pl.DataFrame(cells, dict.fromkeys(_COLUMNS, pl.String), orient="row")
 
 
 def header_of(metadata: pl.DataFrame) -> SittingHeader:
-    row = metadata.row(0, named=True)
+    row = next(metadata.iter_rows(named=True), dict.fromkeys(_COLUMNS, ""))
     sitting = row["sitting"] or row["meeting"] or row["session"]
     return SittingHeader((row["date"] or "")[:10], row["term"], sitting, row["agenda"])
 
@@ -57,6 +65,14 @@ def turns_of(metadata: pl.DataFrame, english: pl.DataFrame | None, country: str)
         row["id"]: Turn(_kind(row["speaker_role"]), _speaker(row), _language(row["lang"], country))
         for row in metadata.iter_rows(named=True)
     }
+
+
+def _lines(content: bytes) -> list[str]:
+    return list(filter(str.strip, re.split(r"[\r\n]+", decode(content))))
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1] if cell.startswith('"') and cell.endswith('"') else cell
 
 
 def _speaker(row: dict[str, Any]) -> Speaker:
