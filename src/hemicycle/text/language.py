@@ -29,7 +29,7 @@ _GERMAN_WORDS = (
 _TOKENS_PER_GERMAN_WORD = 12
 _SAMPLE_PARTS = 8
 _SAMPLE_PART_LENGTH, _SHORT_PART_LENGTH = 250, 30
-_SETTLED = 0.95
+_SETTLED = 0.8
 # A slogan of three words is too short to be sure of, so it gets the benefit of the doubt.
 _ODDS_AGAINST = 3
 _FEWEST_LETTERS, _SURELY_NOT = 20, 0.001
