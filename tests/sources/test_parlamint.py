@@ -174,3 +174,10 @@ def test_both_forms_drop_the_same_notes(parts):
     line = "u\t" + "".join(f"{words}[[{note}]]" for words, note in parts)
     spoken = {"u": " ".join(" ".join(words for words, _ in parts).split())}
     assert tei.read_sitting(parse_xml(xml.encode()))[1] == tsv.read_texts(line.encode()) == spoken
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_large_table_is_written_whole(tmp_path, expected, monkeypatch, suffix):
+    monkeypatch.setattr("hemicycle.io.writing._ROW_GROUP_BYTES", 100)
+    hemicycle.write(expected, path := tmp_path / f"speeches{suffix}")
+    assert hemicycle.read(path)["text"].equals(expected["text"])

@@ -70,7 +70,9 @@ def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> Non
         rows = 0
         for table in tables():
             rows += len(table)
-            yield table
+            # Each format copies what it is given, so a large table goes in slices.
+            slices = 1 + weight(table) // (2 * _ROW_GROUP_BYTES)
+            yield from table.iter_slices(1 + len(table) // slices) if slices > 1 else [table]
 
     with step("Writing"), replacing(path, scratch) as partial, partial.open("wb") as stream:
         if suffix == ".xlsx":
