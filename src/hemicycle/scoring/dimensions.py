@@ -1,0 +1,51 @@
+"""The dimensions on which a text can stand. Each runs from -1 to +1."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+
+from hemicycle.io.columns import as_tuple
+from hemicycle.records import Record, refuse_unknown
+from hemicycle.resources import RESOURCES
+
+POSITION = "position"
+DIMENSIONS = (POSITION, "economic", "cultural", "immigration", "environment", "eu")
+
+Dimensions = str | Sequence[str] | None
+"""What a user asks for: "all", names with commas between them, or a list of names."""
+
+
+class Labels(Record):
+    label: str
+    poles: tuple[str, str]
+
+    @property
+    def axis(self) -> str:
+        return f"{self.label}, from {self.poles[0]} (-1) to {self.poles[1]} (+1)"
+
+
+class Wording(Record):
+    """In each pair, the end at -1 comes first."""
+
+    sides: tuple[str, str]
+    directions: tuple[str, str]
+    en: Labels
+    de: Labels
+
+
+def parse_dimensions(asked: Dimensions) -> tuple[str, ...]:
+    """In their usual order, and always with `position`."""
+    names = {name.strip().lower() for own in as_tuple(asked) for name in own.split(",")} - {""}
+    refuse_unknown(names, ("all", *DIMENSIONS), "`dimensions=` knows no")
+    return tuple(name for name in DIMENSIONS if name == POSITION or names & {name, "all"})
+
+
+def column_of(dimension: str, name: str) -> str:
+    """Such as `economic_low`. The columns that go with `position` have no prefix."""
+    return name if dimension == POSITION else f"{dimension}_{name}"
+
+
+@cache
+def wording(dimension: str) -> Wording:
+    stored = tomllib.loads((RESOURCES / "languages/dimensions.toml").read_text("utf-8"))
+    return Wording.model_validate(stored[dimension])
