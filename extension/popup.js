@@ -5,14 +5,14 @@ const WORDS = {
     mean: (site, mean, count) => `${site}: mean ${mean} over ${count} ${count === 1 ? "article" : "articles"} that you checked`,
     noPage: "This page cannot be read.",
     noServer: "Start the server: hemicycle serve",
-    uncertain: "uncertain", not_political: "Not political", other_language: "Not German", empty: "No article found",
+    uncertain: "uncertain", not_political: "Not political", other_language: "The model does not read this language", empty: "No article found",
   },
   de: {
     left: "links", right: "rechts", settings: "Einstellungen", forget: "Alle Seiten vergessen",
     mean: (site, mean, count) => `${site}: im Mittel ${mean} bei ${count} geprüften ${count === 1 ? "Artikel" : "Artikeln"}`,
     noPage: "Diese Seite ist nicht lesbar.",
     noServer: "Starten Sie den Server: hemicycle serve",
-    uncertain: "unsicher", not_political: "Nicht politisch", other_language: "Nicht deutsch", empty: "Kein Artikel gefunden",
+    uncertain: "unsicher", not_political: "Nicht politisch", other_language: "Das Modell liest diese Sprache nicht", empty: "Kein Artikel gefunden",
   },
 };
 const language = navigator.language.startsWith("de") ? "de" : "en";
@@ -44,13 +44,15 @@ async function place() {
     body: JSON.stringify({ html: page.html }),
     redirect: "error",
   }).catch(failing(words.noServer));
-  const { position, status, detail } = await response.json().catch(failing(words.noServer));
+  const { position, status, detail, language: found } = await response.json().catch(failing(words.noServer));
   if (!response.ok) throw new Error(detail);
 
-  const seen = JSON.parse(localStorage.getItem(`site ${page.site}`) ?? "{}");
+  // Only the multilingual model names the language. Its scale is another, so it has its own mean.
+  const key = `site ${page.site}${found ? " multilingual" : ""}`;
+  const seen = JSON.parse(localStorage.getItem(key) ?? "{}");
   if (position !== null) {
     seen[await hashed(page.address)] = position;
-    if (!tab.incognito) localStorage.setItem(`site ${page.site}`, JSON.stringify(seen));
+    if (!tab.incognito) localStorage.setItem(key, JSON.stringify(seen));
     Object.assign($("needle"), { hidden: false }).style.left = `${50 + 50 * position}%`;
   }
   const positions = Object.values(seen);

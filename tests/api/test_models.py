@@ -86,6 +86,8 @@ def test_every_listed_model_loads_by_its_name():
         if task == "topics":
             found = hemicycle.code_topics("Europa", model=name, language=language)
             assert found["status"].item() == "ok"
+        elif name == "multilingual":
+            assert list(hemicycle.load_model(name).settings.languages) == language.split()
         elif name != "accurate":  # It downloads its base.
             assert hemicycle.load_model(name).system.language == language
 

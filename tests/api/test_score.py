@@ -67,12 +67,14 @@ POOL = [
 
 @given(st.lists(st.sampled_from(POOL), min_size=2, max_size=5))
 def test_a_row_does_not_depend_on_its_neighbours(texts):
-    assert hemicycle.score(texts).row(-1) == hemicycle.score(texts[-1]).row(0)
+    assert hemicycle.score(texts, model="fast").row(-1) == hemicycle.score(
+        texts[-1], model="fast"
+    ).row(0)
 
 
 @given(st.text(max_size=40))
 def test_any_text_gets_a_status_and_an_explanation_that_adds_up(text):
-    row = hemicycle.score(f"{text} {LEFT}", min_political=0).row(0, named=True)
+    row = hemicycle.score(f"{text} {LEFT}", model="fast", min_political=0).row(0, named=True)
     if row["status"] != "other_language":
         explanation = hemicycle.explain(f"{text} {LEFT}", min_political=0)
         total = explanation.baseline + explanation.sentences["pull"].sum()

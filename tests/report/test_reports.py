@@ -4,6 +4,7 @@ import pytest
 import hemicycle
 from manifestos import coded
 from pages import ROOT
+from programmes import speeches
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -24,7 +25,7 @@ def commands(tmp_path, toy):
     by = ["--by", f"{MARKUP}.[0]"]
     return {
         "text": ["score", "-t", f"Reiche sollen mehr Steuern zahlen. {MARKUP}"],
-        "unscored": ["score", "-t", "Good morning to all of you."],
+        "unscored": ["score", "-t", "Good morning to all of you.", "--model", "fast"],
         "groups": ["score", texts, *by],
         "trends": ["score", texts, *by, "--every=week", "--window=4", "--flag=0.3", "--for=2"],
         "topics": ["topics", texts, *by, "--split"],
@@ -90,3 +91,33 @@ def test_a_report_never_replaces_its_input(run, tmp_path):
     (page := tmp_path / "article.html").write_text("<p>Die Steuern müssen sinken.</p>", "utf-8")
     for command in (["score"], ["topics"], ["scale", "ca"]):
         assert "also an input" in run(*command, page, "--report", page).err
+
+
+@pytest.mark.parametrize(
+    ("options", "shown"),
+    [
+        (["score"], ["Economy and Immigration", "Immigration, from open (-1) to restrictive (+1)"]),
+        (["score", "--every=month"], ["Economy: over time", "-1 open, +1 restrictive"]),
+        (["compare"], ["Economy: in words", "towards openness (-) or towards restriction (+)"]),
+    ],
+)
+def test_a_report_has_each_dimension_with_its_poles(options, shown, run, page, tmp_path):
+    table = speeches("es").with_columns(pl.col("party").replace("Reds", MARKUP))
+    table.write_csv(path := tmp_path / "speeches.csv")
+    asked = ["--by=party", "--dimensions=economic,immigration", "--report", tmp_path / "r.html"]
+    assert run(*options, path, *asked).code == 0
+    page.goto((tmp_path / "r.html").as_uri())
+    text = page.locator("main").text_content()
+    assert [own for own in [*shown, MARKUP] if own not in text] == []
+    assert "half circle" not in text
+    assert page.locator("img, script").count() == 0
+
+
+def test_a_report_tells_the_multilingual_model_from_its_scores():
+    scores = hemicycle.score(speeches("es"), dimensions="eu")
+    report = hemicycle.make_report(scores, by="party")
+    assert "model multilingual" in report.methods
+    for own in (report, hemicycle.make_report(hemicycle.summarise(scores, "party"))):
+        headings = [section.heading for section in own.sections]
+        assert "Position and European Union" in headings
+        assert "European Union: from for integration to against integration" in headings

@@ -11,6 +11,7 @@ import hemicycle
 from documents import word
 from hemicycle.web.app import create_app
 from pages import ROOT
+from programmes import LEFT, RIGHT, speeches
 
 ARTICLES = ROOT / "examples" / "commentaries.csv"
 ONE = {"texts": ["Die Steuern müssen sinken."]}
@@ -109,3 +110,27 @@ def test_a_press_export_is_grouped_by_outlet(api):
     groups = json.loads(reply.text.splitlines()[-1])["groups"]
     rows = next(group["rows"] for group in groups if group["column"] == "outlet")
     assert sorted(row["group"] for row in rows) == ["Bote", "Kurier"]
+
+
+@pytest.mark.parametrize("asked", [{}, {"dimensions": "all"}, {"dimensions": ["eu"]}])
+def test_a_request_gets_the_model_and_the_dimensions_that_python_gives(api, asked):
+    texts = [LEFT["de"][0], *RIGHT["es"]]
+    reply = api.post("/api/score", json={"texts": texts, **asked}).json()["results"]
+    assert reply == hemicycle.score(texts, model="multilingual", **asked).to_dicts()
+
+
+def test_a_server_that_was_given_a_model_keeps_to_it():
+    client = TestClient(create_app(hemicycle.load_model()), "http://localhost")
+    assert list(client.get("/api/dimensions").json()) == ["position"]
+    results = client.post("/api/score", json={"texts": RIGHT["es"]}).json()["results"]
+    assert results[0]["status"] == "other_language"
+    refused = client.post("/api/score", json=ONE | {"dimensions": "all"})
+    assert (refused.status_code, "--model 'multilingual'" in refused.text) == (400, True)
+
+
+def test_a_file_is_grouped_on_each_dimension(api):
+    table = speeches("es")
+    address = "/api/file?suffix=.csv&text_column=text&dimensions=all"
+    result = json.loads(api.post(address, content=table.write_csv()).text.splitlines()[-1])
+    expected = hemicycle.summarise(table, "party", dimensions="all").rename({"party": "group"})
+    assert result["groups"][0]["rows"] == expected.to_dicts()

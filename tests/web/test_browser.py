@@ -2,10 +2,12 @@ import hashlib
 import json
 
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 import hemicycle
 from pages import ROOT
+from programmes import LEFT, RIGHT, speeches
 
 ARTICLES = hemicycle.read(ROOT / "examples" / "commentaries.csv")
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -91,3 +93,34 @@ def test_the_extension_does_nothing_until_it_is_clicked():
         "scripting",
         "http://127.0.0.1/*",
     ]
+
+
+@pytest.mark.parametrize("language", ["es", "de"])
+def test_a_pasted_text_shows_each_dimension_with_its_passages(page, served, language):
+    text = f"{LEFT[language][0]} {RIGHT[language][2]}"
+    value = hemicycle.score(text, dimensions="all")["immigration"].item()
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(served)
+    page.fill("#text", text)
+    page.get_by_role("button", name="Place it").click()
+    expect(page.locator("#dimensions > *")).to_have_count(5)
+    expect(page.locator("#half-circle")).to_be_visible(visible=language == "de")
+    page.get_by_text(f"Immigration: {value:+.2f}").click()
+    expect(page.locator("details[open] mark.right")).to_have_text(RIGHT[language][2])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.click("#language")
+    expect(page.locator("#dimensions")).to_contain_text("restriktiv")
+
+
+def test_a_file_is_grouped_on_the_dimension_that_is_chosen(page, served):
+    table = speeches("de")
+    page.goto(served)
+    file = {"name": "reden.csv", "mimeType": "text/csv", "buffer": table.write_csv().encode()}
+    page.set_input_files("#file", file)
+    page.check("#all")
+    page.get_by_role("button", name="Score the file").click()
+    page.select_option("#dimension", label="Economy")
+    expect(page.locator("#axis")).to_have_text("state – market")
+    row = hemicycle.summarise(table, "party", dimensions="all").row(0, named=True)
+    shown = f"{row['economic_n']}/10{row['economic']:+.2f} ({row['economic_low']:+.2f}"
+    expect(page.locator("#groups tr").first).to_contain_text(shown)

@@ -1,7 +1,6 @@
 """Summarise and compare groups of texts."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -15,34 +14,23 @@ from hemicycle.io.frames import Frame, Texts, as_frame, as_table, frame_like, fr
 from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import Rows
 from hemicycle.io.parts import ReadOptions
-from hemicycle.io.reading import is_stored, open_input
+from hemicycle.io.reading import is_stored
 from hemicycle.io.text_column import choose_text, text_candidates
 from hemicycle.io.totals import log_totals, total_labels
 from hemicycle.io.writing import check_report
-from hemicycle.parties import Angles, germany
+from hemicycle.parties import Angles
 from hemicycle.progress import Progress, shows_progress
 from hemicycle.records import refuse_unknown
-from hemicycle.scoring.frames import has_scores, margin_behind, party_columns
-from hemicycle.scoring.grouping import (
-    NONE,
-    GroupedTexts,
-    Grouping,
-    Period,
-    group_texts,
-    text_traits,
-)
-from hemicycle.scoring.loading import DEFAULT_MODEL
-from hemicycle.scoring.model import Model
+from hemicycle.scoring.choice import ModelRequest, log_scored
+from hemicycle.scoring.dimensions import DIMENSIONS, Dimensions
+from hemicycle.scoring.frames import PULL_COLUMNS, ScoredTable, has_scores
+from hemicycle.scoring.grouping import NONE, GroupedTexts, Grouping, Period, group_texts
+from hemicycle.scoring.loading import DEFAULT_MODEL, ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 from hemicycle.scoring.summary import summarise_groups
 from hemicycle.scoring.task import ScoringOptions, ScoringTask
 
-_NO_TEXTS = (
-    "political",
-    "status",
-    "reason",
-    r"^(left|right|own|quoted)_(words|sentences|share|position)$",
-)
+_NO_TEXTS = ("political", "status", "reason", "^(own|quoted)_(share|position)$", *PULL_COLUMNS)
 
 
 @takes_encoding
@@ -59,7 +47,8 @@ def summarise(
     unit: str | None = None,
     topic_column: str | None = None,
     text_column: str | None = None,
-    model: str | Path | Model | None = None,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     encoding: str | None = None,
 ) -> Frame:
     """Give each group's mean position, with its 95% interval.
@@ -79,14 +68,16 @@ def summarise(
         topic_column: The column of topics, unless its name is obvious. Without one, or with
             "none", topics are found from the words.
         text_column: The column of texts, unless its name is obvious.
-        model: The model that made the scores, or is to make them. The default is "fast".
+        model: The model that made the scores, or is to make them. The default is as in `score`.
+        dimensions: As in `score`. For texts that have scores, the default is all that they have.
         encoding: As in `read`.
 
     Returns:
         A row for each group: `n`, `n_scored`, the mean `position`, its interval from `low` to
         `high`, and the mean of each party's score. `sampling_low` and `sampling_high` leave out
         the model's own error. `adjusted` is the position at the same mix of topics and periods
-        for all groups. `n_distinct` counts copies of a text once, as the means do.
+        for all groups. `n_distinct` counts copies of a text once, as the means do. A further
+        dimension has columns such as `economic`, `economic_low`, `economic_high` and `economic_n`.
 
     Examples:
         >>> scores = hemicycle.score(hemicycle.read("examples/commentaries.csv"))
@@ -96,8 +87,9 @@ def summarise(
     grouping = Grouping(
         as_tuple(by), every, date_column, date_order, window, flag, periods, unit, topic_column
     )
-    grouped, parties, margin = _grouped(texts, grouping, model, ReadOptions(TEXT, text_column))
-    return frame_like(texts, summarise_groups(grouped, grouping, parties, margin))
+    request = ModelRequest(model, dimensions)
+    grouped = _grouped(texts, grouping, request, ReadOptions(TEXT, text_column))
+    return frame_like(texts, summarise_groups(grouped, grouping))
 
 
 @shows_progress
@@ -116,7 +108,8 @@ def compare(
     date_order: DateOrder | None = None,
     report: str | Path | None = None,
     charts: str | Path | None = None,
-    model: str | Path | Model | None = None,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
     min_political: float = MIN_POLITICAL,
     quotes: Quotes = "include",
@@ -137,7 +130,7 @@ def compare(
         every: Compare the days, weeks, months or years, within each group of `by`.
         adjust: "topic", "period", both, or "none".
         per_topic: Give the difference within each topic instead.
-        unit, topic_column, date_column, date_order, model: As in `summarise`.
+        unit, topic_column, date_column, date_order, model, dimensions: As in `summarise`.
         report, charts: An HTML file and a folder to write, as in `make_report`.
         angles, min_political, quotes, cluster: As in `score`, for texts that have no scores yet.
         text_column, sheet, encoding, progress: As in `read`.
@@ -145,7 +138,8 @@ def compare(
     Returns:
         A row for each group, the reference last: the `n` of distinct texts with a position, the
         `raw_difference`, the adjusted `difference` with its interval from `low` to `high`, a
-        `status`, and a `sentence` to print. A positive difference is to the right.
+        `status`, and a `sentence` to print. A positive difference is to the right. With further
+        dimensions, each has its own rows, which the column `dimension` tells apart.
 
     Examples:
         >>> articles = hemicycle.read("examples/commentaries.csv")
@@ -164,16 +158,13 @@ def compare(
         as_tuple(by), every, date_column, date_order, unit=unit, topic_column=topic_column
     )
     reading = ReadOptions(TEXT, text_column, sheet)
-    if angles is not None:
-        model = load_model(model or DEFAULT_MODEL, angles=angles)
-    grouped, _, margin = _grouped(texts, grouping, model, reading, min_political, quotes, cluster)
-    table = compare_groups(grouped, grouping, reference, wanted, margin, per_topic=per_topic)
+    request = ModelRequest(model, dimensions, angles)
+    grouped = _grouped(texts, grouping, request, reading, min_political, quotes, cluster)
+    table = compare_groups(grouped, grouping, reference, wanted, per_topic=per_topic)
     if report or charts:
         from hemicycle.report.comparisons import comparison_report
 
-        other = compare_groups(
-            grouped, grouping, reference, wanted, margin, per_topic=not per_topic
-        )
+        other = compare_groups(grouped, grouping, reference, wanted, per_topic=not per_topic)
         comparison_report(table, other).write(report, charts)
     return frame_like(texts, table)
 
@@ -181,50 +172,45 @@ def compare(
 def _grouped(
     texts: Texts,
     grouping: Grouping,
-    model: str | Path | Model | None,
+    request: ModelRequest,
     reading: ReadOptions,
     min_political: float = MIN_POLITICAL,
     quotes: Quotes = "include",
     cluster: str | None = None,
-) -> tuple[GroupedTexts, list[str], float]:
-    """Also the parties' columns and the model's error. Only texts without scores are scored."""
-    loaded = None if model is None else load_model(model)
+) -> GroupedTexts:
+    """Only texts without scores are scored."""
     if not is_stored(texts):
         texts = as_frame(texts).to_native()
-        if has_scores(texts, is_model_named=bool(loaded)):
-            return _grouped_scores(texts, grouping, loaded, reading.column)
-    loaded = loaded or load_model(DEFAULT_MODEL)
+        is_named = request.model is not None or request.angles is not None
+        if has_scores(texts, is_model_named=is_named):
+            model = request.model or DEFAULT_MODEL
+            loaded = load_model(model, angles=request.angles) if is_named else None
+            scored = ScoredTable(as_table(texts), loaded, request.dimensions)
+            return _grouped_scores(scored, grouping, reading.column)
     # Looking for quotations changes no mean unless they are to be left out.
     options = ScoringOptions(
         min_political, False, "ignore" if quotes == "include" else quotes, True
     )
-    with open_input(texts, replace(reading, small_batches=bool(loaded.networks))) as given:
-        task = ScoringTask(loaded, options)
+    with request.for_input(texts, reading) as (measure, given):
+        task = ScoringTask(measure, options)
         job = Job(given, task, False, None, cluster, grouping.check, tuple(grouping.by))
         with run_job(job, "Scoring") as results:
-            grouped = group_texts(results, grouping, loaded.system.keys, results.layout.has_files)
+            grouped = group_texts(results, grouping, measure.parties, results.layout.has_files)
+            log_scored(results.statuses(), measure, with_uncertain=False)
     given.report(results.layout.reasons)
-    return grouped, loaded.system.keys, loaded.margin
+    return grouped
 
 
 def _grouped_scores(
-    scores: Frame, grouping: Grouping, model: Model | None, text_column: str | None
-) -> tuple[GroupedTexts, list[str], float]:
-    table = as_table(scores)
-    parties = party_columns(table.columns, model)
-    results = table.select("position", *parties).cast(pl.Float64).fill_nan(None)
-    own = table.drop(*results.columns, *_NO_TEXTS, strict=False)
+    scored: ScoredTable, grouping: Grouping, text_column: str | None
+) -> GroupedTexts:
+    table, texts = scored.table, None
+    own = table.drop(*DIMENSIONS, *scored.parties, *_NO_TEXTS, strict=False)
     sample, is_kept = frame_sample(as_frame(own)), pl.repeat(True, len(table), eager=True)
     found = [choose_text(sample, text_column)] if text_column else text_candidates(sample)
     if found and (text_column or "political" in table.columns or TEXT.candidates(found)):
-        texts, language = own[found[0]], (model.system if model else germany()).language
         log_totals(totals := total_labels(own, found[0], has_texts=True))
-        is_kept = totals.is_null()
-    else:  # Without the texts, a copy shows only in having all the same scores.
-        is_whole = "political" in table.columns
-        texts = results.hash_rows() if is_whole else pl.int_range(len(table), eager=True)
-        language = ""
-    results = results.hstack(text_traits(texts, results["position"], language)).filter(is_kept)
-    rows = Rows(table.filter(is_kept), results, "")
-    grouped = group_texts([rows], grouping, parties, several_files=table.columns[0] == "file")
-    return grouped, parties, margin_behind(results.select("position", *parties), model)
+        texts, is_kept = own[found[0]], totals.is_null()
+    results = scored.scores.hstack(scored.traits(texts))
+    rows = Rows(table.filter(is_kept), results.filter(is_kept), "")
+    return group_texts([rows], grouping, scored.parties, several_files=table.columns[0] == "file")

@@ -9,20 +9,32 @@ from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
 from hemicycle.records import read_record
 from hemicycle.scoring import loading
+from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, wording
+from hemicycle.scoring.loading import AnyModel, ModelChoice
+from hemicycle.scoring.measures import measure_of
 from hemicycle.scoring.model import Model
 
-__all__ = ["Model", "list_models", "load_model"]
+__all__ = [
+    "DIMENSIONS",
+    "AnyModel",
+    "Model",
+    "ModelChoice",
+    "dimensions_of",
+    "list_models",
+    "load_model",
+    "wording",
+]
 
 
 def load_model(
-    model: str | Path | Model = loading.DEFAULT_MODEL,
+    model: ModelChoice = loading.DEFAULT_MODEL,
     *,
     angles: str | Path | Angles | None = None,
     filter: str | Path | None = None,
     truncate: bool = False,
     trust_remote_code: bool = False,
     float32: bool = False,
-) -> Model:
+) -> AnyModel:
     """Load a model of positions once, to pass it as `model` many times.
 
     Args:
@@ -34,40 +46,49 @@ def load_model(
         float32: Never run a transformer in bfloat16.
 
     Returns:
-        The model. It has the parties' `angles`, its party `system` and its `settings`.
+        The model, with its `settings`. All but "multilingual" have the parties' `angles` and a
+        party `system`.
 
     Examples:
         >>> hemicycle.load_model(angles="paper").angles["spd"]
         -0.598
     """
     runtime = Runtime(truncate, trust_remote_code, float32)
-    loaded = loading.open_model(model, angles, filter, runtime)
-    for note in () if isinstance(model, Model) else loaded.notes:
+    loaded = loading.open_any_model(model, angles, filter, runtime)
+    for note in () if isinstance(model, AnyModel) else measure_of(loaded).notes:
         warn(note)
     return loaded
 
 
+def dimensions_of(model: AnyModel | None) -> tuple[str, ...]:
+    """Those that can be asked of it, or of whichever model suits the texts."""
+    return (POSITION,) if isinstance(model, Model) else DIMENSIONS
+
+
 def list_models() -> pl.DataFrame:
-    """List the models that come with the package, without loading them.
+    """List the models that come with the package.
 
     Returns:
-        A row for each: the `model`, the `task` that it serves, its `language`, the end of its
-        training data in `trained_until`, and the `extra` that it needs. A topic model is chosen
-        by the language of the texts.
+        A row for each: the `model`, the `task` that it serves, its `language` or languages, the
+        end of its training data in `trained_until`, and the `extra` that it needs. A topic model
+        is chosen by the language of the texts.
 
     Examples:
         >>> hemicycle.list_models().filter(task="score")["model"].to_list()
-        ['fast', 'accurate']
+        ['fast', 'accurate', 'multilingual']
     """
     from hemicycle.topics import model as topics
 
-    rows = []
-    for name in loading.SHIPPED_MODELS:
+    rows: list[tuple[str | None, ...]] = []
+    for name in loading.PARTY_MODELS:
         own = loading.shipped_settings(name)
         extra = "transformers" if own.blend else None
         rows.append((name, "score", own.system.language, str(own.trained_until), extra))
+    many = loading.open_multilingual(loading.MULTILINGUAL).settings
+    until = str(many.trained_until) if many.trained_until else None
+    rows.append((loading.MULTILINGUAL, "score", " ".join(many.languages), until, None))
     for language in topics.LANGUAGES:
         path = topics.SHIPPED_FOLDER / language / topics.SETTINGS_FILE
-        until = read_record(topics.TopicModelSettings, path).trained_until
-        rows.append((language, "topics", language, str(until), None))
+        until = str(read_record(topics.TopicModelSettings, path).trained_until)
+        rows.append((language, "topics", language, until, None))
     return pl.DataFrame(rows, ["model", "task", "language", "trained_until", "extra"], orient="row")

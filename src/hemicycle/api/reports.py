@@ -18,10 +18,10 @@ from hemicycle.report.page import Report, Section, as_svg
 from hemicycle.scaling.result import Scale
 from hemicycle.scoring.calibration import Calibration
 from hemicycle.scoring.contrast import sample_scored
-from hemicycle.scoring.frames import model_behind, scored_rows
+from hemicycle.scoring.dimensions import Dimensions
+from hemicycle.scoring.frames import ScoredTable
 from hemicycle.scoring.grouping import Grouping, Period
-from hemicycle.scoring.loading import DEFAULT_MODEL, open_model
-from hemicycle.scoring.model import Model
+from hemicycle.scoring.loading import ModelChoice, open_any_model
 from hemicycle.scoring.summary import check_band
 from hemicycle.sweeps.sensitivity.analysis import Sensitivity
 
@@ -37,7 +37,8 @@ def make_report(
     every: Period | None = None,
     window: int = 1,
     between: tuple[float, float] | None = None,
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     text_column: str | None = None,
 ) -> Report:
     """Make one page with a result's charts, their numbers and a paragraph on the methods.
@@ -49,7 +50,9 @@ def make_report(
         charts: A folder to write each chart to, as SVG and PNG.
         by, every, window: For the result of `score`, the groups to show, as in `summarise`.
         between: For that result, the band whose terms to show. The default is each third.
-        model: For that result, the model that made it. Any other model is refused.
+        model: For that result, the model that made it, unless that is "fast" or "multilingual".
+            Any other model is refused.
+        dimensions: For that result, those to show. The default is all that it has.
         text_column: For that result, the column of texts, unless its name is obvious.
 
     Returns:
@@ -71,16 +74,22 @@ def make_report(
         report = studies.transfer_report(result)
     elif {"political", "position", "status"} <= set((table := as_table(result)).columns):
         check_band(between)
-        rows = scored_rows(table, text_column)
-        loaded = model_behind(table[rows.text_column], rows.results, open_model(model))
-        groups = None
+        scored = ScoredTable(table, None if model is None else open_any_model(model), dimensions)
+        rows = scored.rows(text_column)
+        measure, groups = scored.measure(table[rows.text_column]), None
         if by or every:
             groups = summarise(
-                table, by, every=every, window=window, text_column=text_column, model=loaded
+                table,
+                by,
+                every=every,
+                window=window,
+                text_column=text_column,
+                model=measure.model,
+                dimensions=measure.dimensions,
             )
         sample = sample_scored([rows], Grouping(as_tuple(by)), table.columns[0] == "file")
         statuses = Counter(table["status"])
-        report = positions.score_report(sample, statuses, groups, window, between, loaded)
+        report = positions.score_report(sample, statuses, groups, window, between, measure)
     else:
         report = _of_summary(table, window)
     report.write(path, charts)

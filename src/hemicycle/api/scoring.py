@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from hemicycle.api.files import load_texts, one_input
-from hemicycle.api.models import load_model
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import series_of, unmixed
 from hemicycle.io.columns import TEXT, ColumnSpec, as_tuple, renames_for
@@ -30,14 +31,15 @@ from hemicycle.io.frames import (
 from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import mark_unreadable, unreadable_rows
 from hemicycle.io.parts import ReadOptions
-from hemicycle.io.reading import is_stored, open_input
+from hemicycle.io.reading import is_stored
 from hemicycle.io.text_column import choose_text
 from hemicycle.io.writing import Tables, check_outputs, check_report, write_tables
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, log, shows_progress
+from hemicycle.scoring.choice import ModelRequest, log_scored
+from hemicycle.scoring.dimensions import POSITION, Dimensions
 from hemicycle.scoring.grouping import Grouping, Period, group_texts
-from hemicycle.scoring.loading import DEFAULT_MODEL
-from hemicycle.scoring.model import Model
+from hemicycle.scoring.loading import ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 from hemicycle.scoring.summary import check_band, summarise_groups
 from hemicycle.scoring.task import ScoringOptions, ScoringTask, score_texts
@@ -53,7 +55,8 @@ __all__ = ["MIN_POLITICAL", "explain", "score", "score_files"]
 def score(
     texts: Texts,
     *,
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
     filter: str | Path | None = None,
     min_political: float = MIN_POLITICAL,
@@ -68,7 +71,11 @@ def score(
 
     Args:
         texts: A text, a list of texts, a pandas or polars frame, or a `Path` to read.
-        model, angles, filter: As in `load_model`, whose result `model` may also be.
+        model: As in `load_model`, whose result it may also be. The default is "fast" if most
+            texts are German and no further dimension is asked for, and else "multilingual".
+        dimensions: "all", or any of "economic", "cultural", "immigration", "environment" and
+            "eu". `position` is always given.
+        angles, filter: As in `load_model`. Without a `model`, they are for "fast".
         min_political: A text that is less likely to be political gets no position.
         quotes: "include" scores the whole text, and "exclude" only the author's own words.
             "ignore" does not look for quotations, which is faster.
@@ -81,22 +88,26 @@ def score(
     Returns:
         Every row in its order, with `political`, each party's score, `position`, `status`,
         `quoted_share`, `own_position` and `quoted_position` after its own columns. A pandas frame
-        gives a pandas frame with the same index.
+        gives a pandas frame with the same index. "multilingual" gives the `language` and the
+        further dimensions, and no parties.
 
     Examples:
         >>> scores = hemicycle.score(["Reiche sollen mehr Steuern zahlen.", "Good morning, all."])
         >>> scores["position"][0] < 0, scores["status"][1]
         (True, 'other_language')
+        >>> text = "Hay que cerrar las fronteras y expulsar a todos los inmigrantes ilegales."
+        >>> hemicycle.score(text, dimensions="all")["immigration"].item() > 0
+        True
     """
-    loaded = load_model(model, angles=angles, filter=filter)
     frame = as_frame(
         load_texts(texts, ReadOptions(TEXT, text_column)) if is_stored(texts) else texts
     )
     column = choose_text(frame_sample(frame), text_column)
     table = as_table(frame.to_native(), ColumnSpec((column, "file", "reason")))
+    measure = ModelRequest(model, dimensions, angles, filter).for_texts(table[column])
     scores = score_texts(
         table[column],
-        loaded,
+        measure,
         min_political=min_political,
         explain=explain,
         quotes=quotes,
@@ -105,6 +116,8 @@ def score(
     if (is_broken := unreadable_rows(table, column)).any():
         scores = mark_unreadable(scores, is_broken).with_columns(table["reason"])
         frame = frame.drop("reason")
+    statuses = Counter(dict(scores["status"].value_counts().sort("status").iter_rows()))
+    log_scored(statuses, measure, with_uncertain=False)
     kept = frame.rename(renames_for(names_of(frame), scores.columns))
     return kept.with_columns(series_like(frame, series) for series in scores).to_native()
 
@@ -126,7 +139,8 @@ def score_files(
     contrast: bool = False,
     report: str | Path | None = None,
     charts: str | Path | None = None,
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
     filter: str | Path | None = None,
     min_political: float = MIN_POLITICAL,
@@ -151,7 +165,7 @@ def score_files(
         between: Keep only the texts, or the groups, whose position is in this band.
         contrast: Give the terms that set that band apart instead, as `contrast` does.
         report, charts: An HTML file and a folder to write, as in `make_report`.
-        model, angles, filter, min_political, quotes, explain, cluster: As in `score`.
+        model, dimensions, angles, filter, min_political, quotes, explain, cluster: As in `score`.
         text_column, sheet, lines, progress: As in `read`.
         encoding: As in `read`.
 
@@ -171,32 +185,30 @@ def score_files(
     path = Path(output).expanduser() if isinstance(output, str | Path) else None
     check_outputs([path], source)
     check_report(report, charts, source)
-    loaded = load_model(model, angles=angles, filter=filter)
+    request = ModelRequest(model, dimensions, angles, filter)
     if is_grouped and not is_reported and quotes == "include":
         quotes = "ignore"  # The means are the same, and no text's status is shown.
-    task = ScoringTask(loaded, ScoringOptions(min_political, explain, quotes, is_grouped))
-    options = ReadOptions(TEXT, text_column, sheet, lines, small_batches=bool(loaded.networks))
+    options = ReadOptions(TEXT, text_column, sheet, lines)
     keeps_texts = not is_grouped or is_reported
     check = grouping.check if is_grouped else grouping.keys
 
-    with (
-        open_input(source, options) as given,
-        run_job(
-            Job(given, task, keeps_texts, path, cluster, check, as_tuple(by)), "Scoring"
-        ) as results,
-    ):
+    with ExitStack() as stack:
+        measure, given = stack.enter_context(request.for_input(source, options, path))
+        task = ScoringTask(measure, ScoringOptions(min_political, explain, quotes, is_grouped))
+        job = Job(given, task, keeps_texts, path, cluster, check, as_tuple(by))
+        results = stack.enter_context(run_job(job, "Scoring"))
         task.release()
         several, statuses = results.layout.has_files, results.statuses()
         table = groups = found = None
         if is_grouped:
-            texts = group_texts(results, grouping, loaded.system.keys, several)
-            table = groups = summarise_groups(texts, grouping, loaded.system.keys, loaded.margin)
+            texts = group_texts(results, grouping, measure.parties, several)
+            table = groups = summarise_groups(texts, grouping)
         if contrast or is_reported:
-            from hemicycle.scoring.contrast import contrast_band, sample_scored
+            from hemicycle.scoring.contrast import contrast_dimensions, sample_scored
 
             sample = sample_scored(results, Grouping(grouping.by), several)
         if contrast and between:
-            table = contrast_band(sample, between, loaded.system.language)
+            table = contrast_dimensions(sample, between, measure.language, measure.dimensions)
         rows = _in_band(
             lambda: (own.joined() for own in results) if table is None else [table],
             None if contrast else between,
@@ -210,9 +222,9 @@ def score_files(
         if is_reported:
             from hemicycle.report.positions import score_report
 
-            page = score_report(sample, statuses, groups, window, between, loaded, min_political)
+            page = score_report(sample, statuses, groups, window, between, measure, min_political)
             page.write(report, charts)
-    _log_statuses(statuses, is_grouped)
+    log_scored(statuses, measure, with_uncertain=not is_grouped)
     given.report(results.layout.reasons)
     return found
 
@@ -220,7 +232,8 @@ def score_files(
 def explain(
     text: str,
     *,
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: ModelChoice | None = None,
+    dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
     min_political: float = MIN_POLITICAL,
 ) -> Explanation:
@@ -228,24 +241,26 @@ def explain(
 
     Args:
         text: One text.
-        model, angles, min_political: As in `score`.
+        model, dimensions, angles, min_political: As in `score`.
 
     Returns:
         The `position`, the `baseline` of a text without any words, and the tables `words` and
-        `sentences`. The baseline and the pulls of either table add up to the position.
+        `sentences`. The baseline and the pulls of either table add up to the position. Its
+        `dimensions` hold the same for each further one on which the text has a value.
 
     Examples:
         >>> found = hemicycle.explain("Wir brauchen kein Tempolimit. Die Steuern müssen sinken.")
         >>> found.sentences["pull"].sign().to_list()
         [1.0, 1.0]
     """
-    from hemicycle.scoring.explanation import explain_text
-
-    loaded, texts = load_model(model, angles=angles), series_of("text", [text])
-    result = score_texts(texts, loaded, min_political=min_political).row(0, named=True)
-    if result["position"] is None:
+    texts = series_of("text", [text])
+    measure = ModelRequest(model, dimensions, angles).for_texts(texts)
+    result = score_texts(texts, measure, min_political=min_political).row(0, named=True)
+    placed = (name for name in measure.dimensions if result[name] is not None)
+    found = {name: own for name in placed if (own := measure.explain(texts[0], name))}
+    if POSITION not in found:
         raise HemicycleError(f"This text has no position to explain: it is {result['status']}.")
-    return explain_text(texts[0], loaded)
+    return replace(found.pop(POSITION), dimensions=found)
 
 
 def _check_request(
@@ -268,13 +283,3 @@ def _in_band(tables: Tables, band: tuple[float, float] | None) -> Tables:
         counts.update(all=len(table), kept=table.select(is_inside.sum()).item())
     log.info(f"{counts['kept']:,} of {counts['all']:,} rows lie between {band[0]} and {band[1]}.")
     return lambda: (table.filter(is_inside) for table in tables())
-
-
-def _log_statuses(statuses: Counter[str], is_grouped: bool) -> None:
-    notes = {
-        "not_political": ": no position; `min_political=0` gives one anyway",
-        "uncertain": ": a position, but too little evidence to name a side",
-    }
-    for status, count in statuses.most_common():
-        if status != "ok" and not (is_grouped and status == "uncertain"):
-            log.info(f"{count:,} of {statuses.total():,} {status}{notes.get(status, '')}.")

@@ -21,8 +21,10 @@ from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import read_all
 from hemicycle.io.text_column import Sample, sample_of, text_candidates, texts_of
 from hemicycle.parallel.supervision import ProcessLimits, stop_all, supervise
-from hemicycle.scoring.grouping import Grouping, group_texts, text_traits
-from hemicycle.scoring.model import Model
+from hemicycle.scoring.choice import ModelRequest
+from hemicycle.scoring.dimensions import Dimensions
+from hemicycle.scoring.grouping import Grouping, group_texts
+from hemicycle.scoring.loading import AnyModel
 from hemicycle.scoring.summary import summarise_groups
 
 MAX_ROWS, MAX_GROUPS = 200_000, 300
@@ -51,7 +53,8 @@ def score_upload(
     encoding: str | None,
     column: str,
     output: str,
-    model: Model,
+    model: AnyModel | None,
+    dimensions: Dimensions,
     on_rows: Callable[[int, int], object],
 ) -> dict[str, Any]:
     """The counts by status, the groups by each column that has few values, and the whole file."""
@@ -59,16 +62,19 @@ def score_upload(
         partial(_read, content, suffix, ReadOptions(column=column, encoding=encoding))
     )
     on_rows(0, len(table))
+    texts = texts_of(table, column)
+    measure = ModelRequest(model, dimensions).for_texts(texts)
     scores = score(
         table,
-        model=model,
+        model=measure.model,
+        dimensions=dimensions,
         text_column=column,
         progress=lambda _, share, __: on_rows(round(share * len(table)), len(table)),
     )
-    column = texts_of(table, column).name
-    results = scores.select(*model.angles, "position")
-    results = results.hstack(text_traits(table[column], results["position"], model.system.language))
-    return _isolated(partial(_result, scores, column, output, results, model.margin))
+    results = scores.select(*measure.parties, *measure.dimensions)
+    results = results.hstack(measure.traits(texts, scores))
+    found = _isolated(partial(_result, scores, texts.name, output, results, measure.parties))
+    return found | {"dimensions": measure.dimensions}
 
 
 def article_in(html: str) -> str | None:
@@ -121,11 +127,10 @@ def _result(
     column: str,
     output: str,
     results: pl.DataFrame,
-    margin: float,
+    parties: tuple[str, ...],
     folder: Path,
 ) -> dict[str, Any]:
     given = scores[:, : scores.columns.index("political")]
-    parties = results.columns[: results.columns.index("position")]
     keys = [
         key.name
         for key in given
@@ -134,7 +139,7 @@ def _result(
 
     def groups(*by: str) -> list[dict[str, Any]]:
         texts = group_texts([Rows(given, results, column)], Grouping(by), parties, False)
-        table = summarise_groups(texts, Grouping(by), parties, margin)
+        table = summarise_groups(texts, Grouping(by))
         if by:
             table = table.select(pl.nth(0).cast(pl.String).alias("group")).hstack(table[:, 1:])
         return table.to_dicts()

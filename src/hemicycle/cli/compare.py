@@ -28,7 +28,8 @@ from hemicycle.cli.output import MAX_ROWS_SHOWN, check, emit
 @shared.output
 @for_output("--per-topic", is_flag=True, help="Give the difference within each topic instead.")
 @shared.report
-@for_model("--model", metavar="MODEL", help=f"{shared.MODELS} Default: fast.")
+@shared.chosen_model
+@shared.dimensions
 @for_model("--angles", help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`.")
 @shared.min_political
 @shared.quotes

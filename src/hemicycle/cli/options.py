@@ -79,6 +79,16 @@ report = together(
     for_output("--charts", metavar="FOLDER", help="Also write the charts, as SVG and PNG."),
 )
 model = for_model("--model", default="fast", metavar="MODEL", help=MODELS)
+chosen_model = for_model(
+    "--model",
+    metavar="MODEL",
+    help=f"'multilingual', {MODELS} Default: 'fast' for German, and else 'multilingual'.",
+)
+dimensions = for_model(
+    "--dimensions",
+    metavar="all|NAME,...",
+    help="Also economic, cultural, immigration, environment or eu, by the multilingual model.",
+)
 remote_code = for_model(
     "--trust-remote-code", is_flag=True, help="Run the Python files that come with a checkpoint."
 )

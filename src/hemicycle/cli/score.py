@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +16,15 @@ from hemicycle.api.frontend import log
 from hemicycle.cli import options as shared
 from hemicycle.cli.messages import printable
 from hemicycle.cli.options import for_groups, for_input, for_model, for_output
-from hemicycle.cli.output import emit, first_rows, pipe, show, text_columns
+from hemicycle.cli.output import Priorities, emit, first_rows, pipe, show, text_columns
 
 if TYPE_CHECKING:
     import polars as pl
 
     from hemicycle.api.files import Tables
 
-_LOADING = ("model", "angles", "filter", "truncate", "trust_remote_code", "float32")
+_RUNTIME = ("truncate", "trust_remote_code", "float32")
+_PULLS = r"(?:(\w+)_)?([a-z]+)_(words|sentences)"
 
 
 @click.command()
@@ -42,7 +45,8 @@ _LOADING = ("model", "angles", "filter", "truncate", "trust_remote_code", "float
 @for_output("--explain", is_flag=True, help="Show the words and sentences that pulled each way.")
 @for_output("--contrast", is_flag=True, help="With --between: the terms that mark the band.")
 @shared.report
-@shared.model
+@shared.chosen_model
+@shared.dimensions
 @for_model("--angles", help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`.")
 @shared.min_political
 @shared.quotes
@@ -52,7 +56,10 @@ _LOADING = ("model", "angles", "filter", "truncate", "trust_remote_code", "float
 def score(inputs: tuple[Path, ...], text: tuple[str, ...], **options: Any) -> None:
     """Place texts, or groups of them, between left (-1) and right (+1)."""
     source = shared.source_of(inputs, text)
-    model = api.load_model(**{name: options.pop(name) for name in _LOADING})
+    runtime = {name: options.pop(name) for name in _RUNTIME}
+    if options["model"] or options["angles"] or options["filter"] or runtime["truncate"]:
+        parts = {name: options.pop(name) for name in ("angles", "filter")}
+        options["model"] = api.load_model(options["model"] or "fast", **parts, **runtime)
     is_shown = not options["output"] and sys.stdout.isatty()
     is_summary = options["by"] or options["every"] or options["contrast"]
     # Explanations are slow, so a terminal gets only those of the rows that it shows.
@@ -61,22 +68,47 @@ def score(inputs: tuple[Path, ...], text: tuple[str, ...], **options: Any) -> No
 
     def to_terminal(tables: Tables) -> None:
         table, total = first_rows(tables)
-        names, texts = table.columns, text_columns(table, options["text_column"])
-        if "n_scored" in names:
-            keys = zip(names[: names.index("n")])
-            first = [*keys, ["position", "low", "high"], ["flag"], ["n_scored"], ["adjusted"]]
-            table = table.drop("^(sampling|adjusted)_(low|high)$", "n_distinct")
-        else:
-            first = [["position", "status"], ["file"], texts]
-            if "quoted_share" in names and not table["quoted_share"].sum():
-                table = table.drop("quoted_share", "own_position", "quoted_position")
-        show(table, total, [*first, model.system.keys, ["political"]])
-        if explains_shown and texts:
+        texts = text_columns(table, options["text_column"])
+        table, first = _arranged(table, texts)
+        show(table, total, first)
+        if explains_shown and texts and table["position"].count():
+            # The rows that are shown must not choose a model of their own.
+            has_parties = table.columns[table.columns.index("political") + 1] != "position"
+            model = options["model"] or ("fast" if has_parties else "multilingual")
             placed = table.drop_nulls("position")[texts[0]]
-            _show_pulls(api.score(placed, model=model, min_political=0, explain=True))
+            asked = {"model": model, "dimensions": options["dimensions"], "min_political": 0}
+            _show_pulls(api.score(placed, explain=True, **asked))
 
     options["output"] = options["output"] or (to_terminal if is_shown else pipe)
-    api.score_files(source, model=model, **options)
+    api.score_files(source, **options)
+
+
+def _arranged(table: pl.DataFrame, texts: list[str]) -> tuple[pl.DataFrame, Priorities]:
+    """The columns that a terminal shows, and which of them first."""
+    from hemicycle.api.models import DIMENSIONS
+
+    names = table.columns
+
+    def between(first: str, last: str) -> list[str]:
+        return names[names.index(first) + 1 : names.index(last)]
+
+    if "n_scored" in names:
+        own = between("high", "sampling_low")
+        further = [name for name in own if name in DIMENSIONS]
+        first: list[Sequence[str]] = [
+            *zip(names[: names.index("n")]),
+            ["position", "low", "high"],
+            ["flag"],
+        ]
+        first += [*zip(further), ["n_scored"], *([f"{name}_flag"] for name in further)]
+        first += [[f"{name}_low", f"{name}_high"] for name in further] or [["adjusted"], own]
+        return table.drop("^(sampling|adjusted)_(low|high)$", "n_distinct"), first
+    if "status" not in names:  # A contrast.
+        return table, [texts]
+    if "quoted_share" in names and not table["quoted_share"].sum():
+        table = table.drop("quoted_share", "own_position", "quoted_position")
+    first = [["position", "status"], ["file"], texts, *zip(between("position", "status"))]
+    return table, [*first, between("political", "position"), ["political"]]
 
 
 def _show_pulls(explained: pl.DataFrame) -> None:
@@ -84,15 +116,20 @@ def _show_pulls(explained: pl.DataFrame) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
-    console, pulls = Console(), explained.select(r"^(left|right)_(words|sentences)$")
+    from hemicycle.api.models import wording
+
+    console, pulls = Console(), explained.select(f"^{_PULLS}$")
     for text, row in zip(explained["text"], pulls.iter_rows(named=True), strict=True):
         title = Text("\n" + " ".join(printable(text[:300]).split()), style="bold")
         console.print(title, no_wrap=True, overflow="ellipsis")
         for name, parts in row.items():
-            if parts:
-                side, kind = name.split("_")
-                style = "magenta" if side == "left" else "blue"
-                console.print(Text(f"  {kind.capitalize()} pulling {side}:", style=style))
+            if parts and (found := re.fullmatch(_PULLS, name)):
+                dimension, side, kind = found.groups()
+                own = wording(dimension or "position")
+                end = own.sides.index(side)
+                subject = f"{own.en.label}: {kind}" if dimension else kind.capitalize()
+                heading = f"  {subject} pulling {own.directions[end]}:"
+                console.print(Text(heading, style=("magenta", "blue")[end]))
                 console.print(Padding(Text(printable(parts)), (0, 0, 0, 4), expand=False))
     if any("¬" in (parts or "") for column in pulls for parts in column):
         log.info("¬ marks a word in a clause that negates or rejects.")
@@ -108,7 +145,7 @@ def _show_pulls(explained: pl.DataFrame) -> None:
 )
 @click.option("--host", default="127.0.0.1", help="Any other than 127.0.0.1 needs a token.")
 @click.option("--token", help="The secret that requests must bring. Default: HEMICYCLE_TOKEN.")
-@shared.model
+@shared.chosen_model
 def serve(**options: Any) -> None:
     """Score texts and files in the browser, and over a JSON API."""
     hemicycle.serve(**options)

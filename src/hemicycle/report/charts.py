@@ -10,14 +10,17 @@ import altair as alt
 import numpy as np
 import polars as pl
 
+from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import as_flat
 from hemicycle.io.frames import Frame, as_table
 from hemicycle.parties import germany
-from hemicycle.scoring.frames import angles_behind
+from hemicycle.records import refuse_unknown
+from hemicycle.scoring.dimensions import POSITION, column_of, wording
+from hemicycle.scoring.frames import ScoredTable, angles_behind
 from hemicycle.scoring.geometry import RIGHT_ANGLE
-from hemicycle.scoring.loading import open_model
+from hemicycle.scoring.loading import DEFAULT_MODEL, open_model
 from hemicycle.scoring.model import Model
-from hemicycle.scoring.summary import rank_order
+from hemicycle.scoring.summary import rank_order, summary_dimensions
 from hemicycle.topics.scheme import DOMAINS
 
 __all__ = [
@@ -25,6 +28,8 @@ __all__ = [
     "confusion",
     "half_circle",
     "landscape",
+    "plane",
+    "profile",
     "ranking",
     "topic_shares",
     "trends",
@@ -34,11 +39,12 @@ __all__ = [
 Chart = Any
 """Altair has no one type for plain, layered and faceted charts."""
 
-MAX_ROWS, MAX_PANELS = 60, 12
+MAX_ROWS, MAX_PANELS, MAX_POINTS = 60, 12, 30
 
 _WIDTH, _INK, _GREY = 440, "#1f3a5f", "#777777"
 _ADJUSTED = "#c2570c"
-_SPECTRUM = "Position, from left (-1) to right (+1)"
+_LETTER, _LINE = 0.026, 0.055  # A label's measures, on an axis from -1 to 1.
+_SPECTRUM = wording(POSITION).en.axis
 
 
 def half_circle(
@@ -57,7 +63,9 @@ def half_circle(
     Examples:
         >>> charts.half_circle(hemicycle.score("Die Steuern müssen sinken.")).save("text.svg")
     """
-    scores, model = as_table(scores), model or open_model()
+    scores, model = as_table(scores), open_model(model or DEFAULT_MODEL)
+    if not ScoredTable(scores).parties:
+        raise HemicycleError("These scores have no parties to draw. `charts.profile` shows them.")
     model = model.with_angles(angles_behind(scores, model))
     means = (
         scores.drop_nulls("position")
@@ -112,6 +120,100 @@ def half_circle(
     return alt.layer(*layers).properties(
         width=_WIDTH, height=_WIDTH // 2, view=alt.ViewBackground(stroke=None)
     )
+
+
+def profile(scores: Frame) -> Chart:
+    """Draw the texts' mean on each dimension, between its two poles.
+
+    Args:
+        scores: The result of `score` with `dimensions`.
+
+    Returns:
+        An Altair chart.
+
+    Examples:
+        >>> charts.profile(hemicycle.score(articles, dimensions="all")).save("profile.svg")
+    """
+    scored = ScoredTable(as_table(scores))
+    words = [wording(name).en for name in scored.dimensions]
+    rows = pl.DataFrame(
+        [(own.label, *own.poles) for own in words], ["label", "below", "above"], orient="row"
+    ).with_columns(
+        value=pl.Series(scored.scores.select(scored.dimensions).mean().row(0), dtype=pl.Float64)
+    )
+    axis = alt.Axis(grid=True, ticks=False, domain=False, labelFontWeight="bold", labelPadding=95)
+    base = alt.Chart(rows, width=_WIDTH, height=alt.Step(32)).encode(
+        alt.Y("label:N", sort=rows["label"].to_list(), title=None, axis=axis)
+    )
+    x = alt.X("value:Q", title=None, scale=alt.Scale(domain=[-1, 1]), axis=alt.Axis(tickCount=5))
+    return alt.layer(
+        base.mark_text(align="right", x=-8, color="#555555").encode(text="below:N"),
+        base.mark_text(align="left", x=_WIDTH + 8, color="#555555").encode(text="above:N"),
+        base.mark_circle(size=110, opacity=1, color=_INK).encode(x),
+        base.mark_text(dy=-11, color=_INK).encode(x, alt.Text("value:Q", format="+.2f")),
+    )
+
+
+def plane(groups: Frame, x: str = "economic", y: str = "cultural") -> Chart:
+    """Draw the largest groups on two dimensions at once, with their intervals on both.
+
+    Args:
+        groups: The result of `summarise` with `dimensions`.
+        x, y: The dimensions of the two axes.
+
+    Returns:
+        An Altair chart.
+
+    Examples:
+        >>> outlets = hemicycle.summarise(articles, by="outlet", dimensions="all")
+        >>> charts.plane(outlets, "economic", "immigration").save("plane.svg")
+    """
+    groups = as_table(groups)
+    refuse_unknown((x, y), summary_dimensions(groups), "The groups have no dimension")
+    rows = groups.select(
+        "n_scored", label=_labels(groups),
+        x=x, x_low=column_of(x, "low"), x_high=column_of(x, "high"),
+        y=y, y_low=column_of(y, "low"), y_high=column_of(y, "high"),
+    ).drop_nulls(["x", "y"])  # fmt: skip
+    rows = rows.sort("n_scored", "label").tail(MAX_POINTS)
+    rows = rows.with_columns(colour=_colours(rows["label"]), at=_label_heights(rows))
+    base, scale = alt.Chart(rows, width=_WIDTH, height=_WIDTH), alt.Scale(domain=[-1, 1])
+
+    def across(field: str) -> alt.X:
+        return alt.X(
+            f"{field}:Q", title=wording(x).en.axis, scale=scale, axis=alt.Axis(tickCount=5)
+        )
+
+    def up(field: str) -> alt.Y:
+        return alt.Y(
+            f"{field}:Q", title=wording(y).en.axis, scale=scale, axis=alt.Axis(tickCount=5)
+        )
+
+    colour = alt.Color("colour:N", scale=None)
+    rules = base.mark_rule(size=1.5, opacity=0.35).encode(colour)
+    return alt.layer(
+        rules.encode(across("x_low"), alt.X2("x_high:Q"), up("y")),
+        rules.encode(across("x"), up("y_low"), alt.Y2("y_high:Q")),
+        base.mark_circle(size=80, opacity=1, stroke="black", strokeWidth=0.5).encode(
+            across("x"), up("y"), colour
+        ),
+        base.mark_text(align="left", dx=7, dy=-7, limit=150).encode(
+            across("x"), up("at"), text="label:N"
+        ),
+    )
+
+
+def _label_heights(points: pl.DataFrame) -> pl.Series:
+    """From the top down, a label moves below those that it would run into."""
+    x, heights = points["x"].to_numpy(), points["y"].to_numpy().copy()
+    ends = x + _LETTER * (2 + points["label"].str.len_chars().to_numpy())
+    order = np.argsort(-heights, kind="stable")
+    for rank, at in enumerate(order):
+        for above in sorted(order[:rank], key=lambda own: -heights[own]):
+            is_beside = x[at] < ends[above] and x[above] < ends[at]
+            if is_beside and abs(heights[above] - heights[at]) < _LINE:
+                heights[at] = heights[above] - _LINE
+    return pl.Series(heights)
 
 
 def histogram(
@@ -190,13 +292,14 @@ def bars(
     return ranking(table.with_columns(zero=0), (column, "zero", column), title, span)
 
 
-def trends(groups: Frame) -> Chart:
+def trends(groups: Frame, dimension: str = POSITION) -> Chart:
     """Draw a panel over time for each large source. A triangle marks a flagged period.
 
     The dashed line is the position when adjusted for topics.
 
     Args:
         groups: The result of `summarise` with `every`.
+        dimension: The one to draw.
 
     Returns:
         An Altair chart.
@@ -206,9 +309,12 @@ def trends(groups: Frame) -> Chart:
     """
     groups = as_table(groups)
     *sources, day = groups.columns[: groups.columns.index("n")]
-    is_flagged = pl.col("flag").is_not_null() if "flag" in groups.columns else False
+    refuse_unknown([dimension], summary_dimensions(groups), "The groups have no dimension")
+    flag, words = column_of(dimension, "flag"), wording(dimension).en
+    is_flagged = pl.col(flag).is_not_null() if flag in groups.columns else False
     rows = groups.select(
-        "position", "low", "high", "n_scored", pl.col("^adjusted$"),
+        "n_scored", pl.col(f"^{column_of(dimension, 'adjusted')}$"),
+        position=dimension, low=column_of(dimension, "low"), high=column_of(dimension, "high"),
         day=pl.col(day).cast(pl.String),
         label=_joined(groups.select(sources)) if sources else pl.lit("All texts"),
         mark=pl.when(is_flagged).then(pl.lit("triangle")).otherwise(pl.lit("circle")),
@@ -228,7 +334,12 @@ def trends(groups: Frame) -> Chart:
             axis=alt.Axis(format="%Y-%m-%d", tickCount=3),
         )
     )
-    y = alt.Y("position:Q", title="Left to right", scale=alt.Scale(domain=[-1, 1]))
+    title = (
+        "Left to right"
+        if dimension == POSITION
+        else [words.label, "-1 {}, +1 {}".format(*wording(dimension).sides)]
+    )
+    y = alt.Y("position:Q", title=title, scale=alt.Scale(domain=[-1, 1]))
     size = alt.condition("datum.mark == 'triangle'", alt.value(90), alt.value(15))
     layers = (
         base.mark_rule(color="#b8c4d6", size=3).encode(alt.Y("low:Q"), alt.Y2("high:Q"))

@@ -15,14 +15,20 @@ from hemicycle.scaling.result import Scale
 from hemicycle.scoring.agreement import pairwise_phi
 from hemicycle.scoring.calibration import Calibration
 from hemicycle.scoring.contrast import contrast_band
+from hemicycle.scoring.dimensions import POSITION, column_of, wording
 from hemicycle.scoring.grouping import INTERVALS
+from hemicycle.scoring.measures import Measure
 from hemicycle.scoring.model import Model, angle_table
+from hemicycle.scoring.multilingual import MultilingualModel
+from hemicycle.scoring.summary import summary_dimensions
 
 _TITLE = "Positions between left and right"
 GROUP_INTERVALS = (
-    "Intervals hold the sampling error and the model's own error, as measured on outlets that "
-    "calibration had left out, or ±0.5 for untested angles. Copies of a text count once, and texts "
-    "are clustered by author where one is known. Adjustment is by a regression with fixed effects."
+    "Intervals hold the sampling error and the model's own error. For a model with parties, that "
+    "was measured on outlets that calibration had left out, or is ±0.5 for untested angles. For "
+    "the multilingual model, it depends on the dimension, and is larger in a language that was not "
+    "validated. Copies of a text count once, and texts are clustered by author where one is known. "
+    "Adjustment is by a regression with fixed effects."
 )
 _ENOUGH_TEXTS = 10
 _THIRDS = ((-1.0, -0.33), (-0.33, 0.33), (0.33, 1.0))
@@ -34,7 +40,7 @@ def score_report(
     groups: pl.DataFrame | None,
     window: int,
     band: tuple[float, float] | None,
-    model: Model,
+    measure: Measure,
     min_political: float | None = None,
 ) -> Report:
     """`sample` has the texts with a position, or a sample of many."""
@@ -45,56 +51,129 @@ def score_report(
         "are not for judging people."
     )
     about += f" All but the groups rest on a sample of {len(sample):,}." * (len(sample) < n_scored)
-    sections = [Section("The texts", about), *([] if groups is None else [_groups(groups, window)])]
-    if len(sample):
-        text = (
-            "The longer a party's arrow, the more the texts resemble those that it approves of. "
-            "The dashed needle is the position, or the mean of all."
-        )
-        sections.append(Section("The half circle", text, charts.half_circle(sample, model)))
-    if len(sample) < _ENOUGH_TEXTS:
-        sections.append(
-            Section(
-                "Each text", table=sample.select(pl.col("text").str.head(300), "position", "status")
-            )
-        )
+    model = measure.model
+    if isinstance(model, Model):
+        method, overview = method_of(model), _party_sections(sample, model)
     else:
-        phi = pairwise_phi(sample.select(pl.col(model.system.keys) > 0.5))
-        text = "The phi coefficient of whether two parties would approve the same texts."
-        sections += [
-            Section("All positions", chart=charts.histogram(sample["position"])),
-            Section("Party agreement", text, charts.agreement(phi), phi),
-        ]
-        for low, high in [band] if band else _THIRDS:
-            with suppress(HemicycleError):  # The band has no texts, or all of them.
-                terms = contrast_band(sample, (low, high), model.system.language).head(12)
-                text = (
-                    "Terms that more of these texts have than of the others. A z under 2 may "
-                    "be chance."
-                )
-                sections.append(
-                    Section(f"What marks the band from {low:g} to {high:g}", text, table=terms)
-                )
+        method, overview = _multilingual_method(model, sample), _profile(sample, measure)
+    sections = [Section("The texts", about), *_plane(groups)]
+    for dimension in measure.dimensions:
+        sections += [] if groups is None else [_groups(groups, window, dimension)]
+        sections += overview if dimension == POSITION else []
+        if sample[dimension].count() >= _ENOUGH_TEXTS:
+            sections += _spread(sample, dimension, band, measure.language)
     threshold = f", min_political {min_political}" * (min_political is not None)
-    methods = f"{method_of(model)} Settings: model {Path(model.source).name}{threshold}."
+    methods = f"{method} Settings: model {Path(model.source).name}{threshold}."
     return Report(_TITLE, sections, f"{methods} {GROUP_INTERVALS}")
 
 
+def _party_sections(sample: pl.DataFrame, model: Model) -> list[Section]:
+    text = (
+        "The longer a party's arrow, the more the texts resemble those that it approves of. "
+        "The dashed needle is the position, or the mean of all."
+    )
+    circle = (
+        [Section("The half circle", text, charts.half_circle(sample, model))] if len(sample) else []
+    )
+    if len(sample) < _ENOUGH_TEXTS:
+        return [*circle, _each_text(sample, [POSITION])]
+    phi = pairwise_phi(sample.select(pl.col(model.system.keys) > 0.5))
+    text = "The phi coefficient of whether two parties would approve the same texts."
+    return [*circle, Section("Party agreement", text, charts.agreement(phi), phi)]
+
+
+def _profile(sample: pl.DataFrame, measure: Measure) -> list[Section]:
+    text = "The text's value, or the mean of all. A text that says nothing on a dimension has none."
+    chart = charts.profile(sample.select(measure.dimensions))
+    sections = [Section("Between the poles", text, chart)] if len(sample) else []
+    return sections + [_each_text(sample, measure.dimensions)] * (len(sample) < _ENOUGH_TEXTS)
+
+
+def _each_text(sample: pl.DataFrame, dimensions: Sequence[str]) -> Section:
+    table = sample.select(pl.col("text").str.head(300), *dimensions, "status")
+    return Section("Each text", table=table)
+
+
+def _spread(
+    sample: pl.DataFrame, dimension: str, band: tuple[float, float] | None, language: str | None
+) -> list[Section]:
+    """The texts' values, and the terms of the band or the thirds. Further dimensions show two."""
+    chart = charts.histogram(sample[dimension], wording(dimension).en.axis)
+    sections = [Section(titled(dimension, "all positions"), chart=chart)]
+    text = "Terms that more of these texts have than of the others. A z under 2 may be chance."
+    for low, high in [band] if band else _THIRDS if dimension == POSITION else _THIRDS[::2]:
+        with suppress(HemicycleError):  # The band has no texts, or all of them.
+            terms = contrast_band(sample, (low, high), language, dimension).head(12)
+            heading = titled(dimension, f"what marks the band from {low:g} to {high:g}")
+            sections.append(Section(heading, text, table=terms))
+    return sections
+
+
+def titled(dimension: str, heading: str) -> str:
+    if dimension == POSITION:
+        return heading.capitalize()
+    return f"{wording(dimension).en.label}: {heading}"
+
+
 def groups_report(groups: pl.DataFrame, window: int) -> Report:
-    return Report(_TITLE, [_groups(groups, window)], GROUP_INTERVALS)
+    sections = [_groups(groups, window, name) for name in summary_dimensions(groups)]
+    return Report(_TITLE, [*_plane(groups), *sections], GROUP_INTERVALS)
 
 
-def _groups(groups: pl.DataFrame, window: int) -> Section:
+def _period_of(groups: pl.DataFrame) -> str | None:
     keys = groups.columns[: groups.columns.index("n")]
-    if not (keys and keys[-1] in INTERVALS and groups[keys[-1]].dtype.is_temporal()):
-        chart = charts.ranking(groups, title="Position, from left (-1) to right (+1)", span=(-1, 1))
-        text = "Means with 95% intervals. A diamond is the mean when adjusted for topic and period."
-        return Section("From left to right", text, chart, groups)
-    text = f"Means with 95% intervals, for up to {charts.MAX_PANELS} sources, by {keys[-1]}."
-    text += f" Each takes in {window} {keys[-1]}s." * (window > 1)
-    text += " The dashed line is adjusted for topics."
+    is_dated = keys and keys[-1] in INTERVALS and groups[keys[-1]].dtype.is_temporal()
+    return keys[-1] if is_dated else None
+
+
+def _plane(groups: pl.DataFrame | None) -> list[Section]:
+    """Of the first two further dimensions, or of the position and the only one."""
+    if groups is None or _period_of(groups) or groups.columns[0] == "n":
+        return []
+    names = [name for name in summary_dimensions(groups) if groups[name].count()]
+    if len(names) < 2:
+        return []
+    x, y = names[1:3] if len(names) > 2 else names
+    text = f"Up to {charts.MAX_POINTS} groups, with their 95% intervals on both dimensions."
+    heading = f"{wording(x).en.label} and {wording(y).en.label}"
+    return [Section(heading, text, charts.plane(groups, x, y))]
+
+
+def _groups(groups: pl.DataFrame, window: int, dimension: str) -> Section:
+    words, is_position = wording(dimension).en, dimension == POSITION
+    others = [name for name in summary_dimensions(groups)[1:] if name != dimension]
+    table = groups.drop(*others, *(f"^{name}_(low|high|n|flag)$" for name in others))
+    if not is_position:
+        table = table.select(
+            *groups.columns[: groups.columns.index("n") + 1], f"^{dimension}(_(low|high|n|flag))?$"
+        )
+    period = _period_of(groups)
+    heading = titled(dimension, "over time" if period else "from {} to {}".format(*words.poles))
+    if not is_position and not groups[dimension].count():
+        return Section(heading, "No text says anything on this dimension.")
+    if not period:
+        columns = (dimension, column_of(dimension, "low"), column_of(dimension, "high"))
+        text = "Means with 95% intervals."
+        text += " A diamond is the mean when adjusted for topic and period." * is_position
+        return Section(heading, text, charts.ranking(groups, columns, words.axis, (-1, 1)), table)
+    text = f"Means with 95% intervals, for up to {charts.MAX_PANELS} sources, by {period}."
+    text += f" Each takes in {window} {period}s." * (window > 1)
+    text += " The dashed line is adjusted for topics." if is_position else f" {words.axis}."
     text += " A triangle marks a flagged period." * ("flag" in groups.columns)
-    return Section("Over time", text, charts.trends(groups), groups)
+    return Section(heading, text, charts.trends(groups, dimension), table)
+
+
+def _multilingual_method(model: MultilingualModel, sample: pl.DataFrame) -> str:
+    until = model.settings.trained_until
+    found = sample.get_column("language", default=pl.Series(dtype=pl.String)).drop_nulls().unique()
+    untested = sorted(set(found) - set(model.settings.validated))
+    return (
+        "One model for all languages"
+        + f", trained on texts up to {until}," * bool(until)
+        + " placed each text from -1 to +1 on each dimension on which it says something."
+        + f" The texts' languages are {', '.join(sorted(found))}." * bool(len(found))
+        + f" The model was not validated in {', '.join(untested)}." * bool(untested)
+    )
 
 
 def method_of(model: Model) -> str:

@@ -9,12 +9,13 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import OUTLET, PARTY, free_name, quoted
 from hemicycle.scoring.covariates import covariates, periods_of
+from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.grouping import (
     UNIT,
     GroupedTexts,
     Grouping,
+    model_error,
     numbered,
-    with_short_texts,
     without_copies,
 )
 from hemicycle.scoring.scorer import DECIMALS
@@ -46,13 +47,15 @@ def compare_groups(
     grouping: Grouping,
     reference: object,
     adjust: Collection[str],
-    model_margin: float,
     *,
     per_topic: bool = False,
 ) -> pl.DataFrame:
-    """The last key's groups, or the periods, are compared within each value of the other keys."""
+    """The last key's groups, or the periods, are compared within each value of the other keys.
+
+    Each dimension has its own rows, and all have the same reference.
+    """
     every = grouping.every
-    rows, keys, names = texts.by_period(every)
+    rows, keys, names = texts.on(POSITION).by_period(every)
     if texts.is_by_topic:
         adjust = [name for name in adjust if name != "topic"]
     stories = without_copies(rows, keys)
@@ -70,44 +73,66 @@ def compare_groups(
             *map(pl.col, keys[:-1]), pl.lit(None), separator=", ", ignore_nulls=True
         ),
     ).with_row_index("group")
-    stories = stories.join(groups.select(*keys, "group"), on=keys, nulls_equal=True)
-    parts = stories.partition_by("group", as_dict=True)
-    own = [parts.get((at,), stories.clear()) for at in groups["group"]]
+    own = _by_group(stories, groups, keys)
     starts = pl.Series([part["day"].min() for part in own], dtype=pl.Date)
     groups = groups.with_columns(n=pl.Series(map(len, own)), start=starts)
     is_timeline = bool(every) or _are_periods(groups[keys[-1]], own, names[-1])
     # The model errs on each voice in its own way. On one source at two times, that cancels out.
     is_voice = UNIT.candidates(names[-1:]) or not (is_timeline or "source" in texts.columns)
-    if is_voice:
-        own = [part.with_columns(source="group") for part in own]
+    families = [
+        (siblings, _reference(siblings, reference, is_timeline, groups["label"], names[-1]))
+        for siblings in groups.partition_by("within")
+    ]
 
     found = []
-    for siblings in groups.partition_by("within"):
-        base = _reference(siblings, reference, is_timeline, groups["label"], names[-1])
-        first = stories.clear() if base["group"] is None else own[base["group"]]
-        reference_last = siblings.sort(pl.col("group").eq_missing(base["group"]), "group")
-        for row in reference_last.iter_rows(named=True):
-            pair = Pair(first, own[row["group"]], model_margin)
+    for dimension in texts.dimensions:
+        if dimension != POSITION:
+            stories = without_copies(texts.on(dimension).by_period(every)[0], keys)
+            own = _by_group(stories, groups, keys)
+        voiced = [part.with_columns(source="group") for part in own] if is_voice else own
+        for row, base, pair in _pairs(families, voiced):
+            row["dimension"] = dimension
+            is_base = row["group"] == base["group"]
             if per_topic:
-                found += [row | topic for topic in pair.by_topic() if row != base]
+                found += [row | topic for topic in pair.by_topic() if not is_base]
                 continue
-            finding = REFERENCE if row == base else pair.finding(adjust, is_timeline)
-            sentence = verdict(finding, row["label"], base["label"], row["within"], is_timeline)
+            finding = REFERENCE if is_base else pair.finding(adjust, is_timeline)
+            sentence = verdict(
+                finding, row["label"], base["label"], row["within"], is_timeline, dimension
+            )
             found.append(row | vars(finding) | {"reference": base["label"], "sentence": sentence})
-    schema = _TOPIC_SCHEMA if per_topic else _SCHEMA
+    schema: dict[str, Any] = {"dimension": pl.String} if len(texts.dimensions) > 1 else {}
+    schema |= _TOPIC_SCHEMA if per_topic else _SCHEMA
     table = pl.DataFrame(found, {key: groups.schema[key] for key in keys} | schema)
     table = table.with_columns(pl.col(n).round(DECIMALS) for n in schema if schema[n] == pl.Float64)
     return table.rename({k: free_name(n, list(schema)) for k, n in zip(keys, names, strict=True)})
 
 
+def _by_group(stories: pl.DataFrame, groups: pl.DataFrame, keys: list[str]) -> list[pl.DataFrame]:
+    stories = stories.join(groups.select(*keys, "group"), on=keys, nulls_equal=True)
+    parts = stories.partition_by("group", as_dict=True)
+    return [parts.get((at,), stories.clear()) for at in groups["group"]]
+
+
+def _pairs(
+    families: list[tuple[pl.DataFrame, dict[str, Any]]], own: list[pl.DataFrame]
+) -> Iterator[tuple[dict[str, Any], dict[str, Any], "Pair"]]:
+    """Each group's row, its reference's, and their texts. The reference comes last."""
+    for siblings, base in families:
+        first = own[0].clear() if base["group"] is None else own[base["group"]]
+        reference_last = siblings.sort(pl.col("group").eq_missing(base["group"]), "group")
+        for row in reference_last.iter_rows(named=True):
+            texts = own[row["group"]]
+            yield row | {"n": len(texts)}, base, Pair(first, texts)
+
+
 class Pair:
     """The texts of the reference and of one other group."""
 
-    def __init__(self, reference: pl.DataFrame, other: pl.DataFrame, model_margin: float) -> None:
+    def __init__(self, reference: pl.DataFrame, other: pl.DataFrame) -> None:
         self._rows = pl.concat(
             [reference.with_columns(other=False), other.with_columns(other=True)]
         )
-        self._model_margin = model_margin
 
     def finding(self, adjust: Collection[str], is_timeline: bool) -> Finding:
         rows = self._rows.with_columns(period=periods_of(self._rows["day"]))
@@ -157,14 +182,21 @@ class Pair:
             "cluster", "source", estimate=0, group=group, weight=weights, residual=residuals
         )
         margin = clustered_margins(terms)[0]
-        voices = terms.group_by("source").agg(pl.col("weight").sum())["weight"].to_numpy()
-        model_margin = rows.select(pl.col(" short").mean()).select(
-            with_short_texts(self._model_margin)
-        )
-        total = np.hypot(margin, model_margin.item() * np.linalg.norm(voices))
+        total = np.hypot(margin, _model_error(rows.with_columns(weight=weights)))
         difference = float(weights @ values)
         ends = np.clip(difference + np.array([-total, total, -margin, margin]), -2, 2)
         return dict(zip(_NUMBERS[1:], [difference, *ends.tolist()], strict=True))
+
+
+def _model_error(rows: pl.DataFrame) -> float:
+    """It cancels out within one source, but only as far as its texts are in the same language."""
+    rows = rows.with_columns(pl.col(" short").mean())
+
+    def summed_over(*voice: str) -> float:
+        voices = rows.group_by(voice).agg(pl.col("weight").sum(), pl.mean(" margin", " short"))
+        return float(np.linalg.norm(voices.select(pl.col("weight") * model_error())))
+
+    return max(summed_over("source"), summed_over("source", " language"))
 
 
 def _labels(values: pl.Series, every: str | None) -> pl.Series:

@@ -1,13 +1,15 @@
 """The terms and passages that set a band of the spectrum apart from the rest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.merging import Rows
+from hemicycle.progress import log
+from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.grouping import Grouping
 from hemicycle.stats.fightin_words import fightin_words
 from hemicycle.stats.sampling import content_hashes, stratified_sample
@@ -46,19 +48,56 @@ def sample_scored(batches: Iterable[Rows], grouping: Grouping, several_files: bo
     )
 
 
-def contrast_band(
-    scored: pl.DataFrame, band: tuple[float, float], language: str | None
+def contrast_dimensions(
+    scored: pl.DataFrame, band: tuple[float, float], language: str | None, dimensions: Sequence[str]
 ) -> pl.DataFrame:
-    """By Fightin' Words, where a text counts a term once. `scored` has `text` and `position`."""
-    positions = scored["position"].to_numpy()
-    is_inside = (band[0] <= positions) & (positions <= band[1])
-    if is_inside.all() or not is_inside.any():
+    """Several get the column `dimension`. One with no text inside, or none outside, is left out."""
+    if len(dimensions) == 1:
+        return contrast_band(scored, band, language, dimensions[0])
+    tables, problems = [], []
+    for name in dimensions:
+        try:
+            own = contrast_band(scored, band, language, name)
+            tables.append(own.select(pl.repeat(name, len(own)).alias("dimension"), pl.all()))
+        except HemicycleError as error:
+            problems.append(error)
+    if not tables:
+        raise problems[0]
+    for problem in problems:
+        log.info(problem)
+    return pl.concat(tables, how="diagonal")
+
+
+def contrast_band(
+    scored: pl.DataFrame, band: tuple[float, float], language: str | None, dimension: str = POSITION
+) -> pl.DataFrame:
+    """By Fightin' Words, where a text counts a term once. `scored` has `text` and the dimension.
+
+    Without a `language`, a column of that name keeps the languages apart. The terms would
+    otherwise only tell which of them is more common in the band.
+    """
+    own = pl.col("language") if "language" in scored.columns and not language else pl.lit(language)
+    rows = scored.select("text", language=own.cast(pl.String), position=dimension)
+    rows = rows.drop_nulls("position").with_columns(inside=pl.col("position").is_between(*band))
+    parts = rows.filter(pl.col("inside").n_unique().over("language") > 1).sort(
+        "language", maintain_order=True
+    )
+    if parts.is_empty():
+        value = "a position" if dimension == POSITION else f"a value on {dimension!r}"
         raise HemicycleError(
-            f"{is_inside.sum():,} of the {len(scored):,} texts with a position lie between "
-            f"{band[0]} and {band[1]}. A contrast needs some inside and some outside."
+            f"{rows['inside'].sum():,} of the {len(rows):,} texts with {value} lie between "
+            f"{band[0]} and {band[1]}. A contrast needs some inside and some outside"
+            f"{', in the same language' * (rows['language'].n_unique() > 1)}."
         )
+    terms = pl.concat(_terms(part, band) for part in parts.partition_by("language"))
+    terms = terms.sort("z", descending=True, maintain_order=True).head(_TERMS)
+    return terms if scored.select(own).n_unique() > 1 else terms.drop("language")
+
+
+def _terms(scored: pl.DataFrame, band: tuple[float, float]) -> pl.DataFrame:
+    positions, is_inside = scored["position"].to_numpy(), scored["inside"].to_numpy()
     texts = normalise(scored["text"])
-    language = language or main_language(texts, likely=["de"])
+    language = scored["language"][0] or main_language(texts, likely=["de"])
     steps = Preprocessing(stop_words=None, numbers=False).in_language(language)
     counts = count_terms(texts, steps)
     has_term = counts.matrix.sign()
@@ -77,6 +116,7 @@ def contrast_band(
             "share_inside": (inside[best] / is_inside.sum()).round(4),
             "share_outside": (outside[best] / (~is_inside).sum()).round(4),
             "passage": pl.Series(passages, dtype=pl.String),
+            "language": pl.repeat(language, len(best), eager=True),
         }
     )
 

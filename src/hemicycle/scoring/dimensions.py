@@ -45,6 +45,12 @@ def column_of(dimension: str, name: str) -> str:
     return name if dimension == POSITION else f"{dimension}_{name}"
 
 
+def pull_columns(dimension: str) -> list[str]:
+    """Those of an explanation, such as `left_words` and `economic_market_sentences`."""
+    kinds, sides = ("words", "sentences"), wording(dimension).sides
+    return [column_of(dimension, f"{side}_{kind}") for kind in kinds for side in sides]
+
+
 @cache
 def wording(dimension: str) -> Wording:
     stored = tomllib.loads((RESOURCES / "languages/dimensions.toml").read_text("utf-8"))

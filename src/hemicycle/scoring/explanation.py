@@ -1,6 +1,7 @@
 """Which words and sentences pulled a text to the left and to the right."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -11,12 +12,11 @@ from sentencex import segment
 from hemicycle.arrays import Float64Array
 from hemicycle.display import Displayed
 from hemicycle.models.linear.reading import NAME
+from hemicycle.scoring.dimensions import POSITION, pull_columns, wording
 from hemicycle.scoring.geometry import probability_slopes, project
 from hemicycle.scoring.model import Model
 from hemicycle.scoring.occlusion import occlusion_pulls
 from hemicycle.text.words import clean
-
-COLUMNS = ("left_words", "right_words", "left_sentences", "right_sentences")
 
 HIDDEN_NAME = "[name]"
 """The classifier sees that a party or politician is named, but not which."""
@@ -40,9 +40,16 @@ class Explanation(Displayed):
     """`word`, `against` (it stands in a negated or rejecting clause) and `pull`, left first."""
     sentences: pl.DataFrame
     """`sentence` and `pull`, in reading order."""
+    dimension: str = POSITION
+    """The one on which `position` lies."""
+    dimensions: dict[str, "Explanation"] = field(default_factory=dict)
+    """The same for each further dimension that was asked for, if the text has a value there."""
 
     def _overview(self) -> tuple[str, dict[str, pl.DataFrame]]:
-        text = f"Position {self.position:+.2f}: a baseline of {self.baseline:+.2f} plus the pulls."
+        label = wording(self.dimension).en.label
+        text = f"{label} {self.position:+.2f}: a baseline of {self.baseline:+.2f} plus the pulls."
+        others = ", ".join(f"{name} {own.position:+.2f}" for name, own in self.dimensions.items())
+        text += f" Its `dimensions` have {others}." * bool(others)
         return text, {"sentences": self.sentences, "words": self.words}
 
 
@@ -83,13 +90,20 @@ def explain_text(text: str, model: Model) -> Explanation:
     )
 
 
-def explanation_columns(texts: pl.Series, positions: pl.Series, model: Model) -> pl.DataFrame:
-    """The strongest pulls of each text that has a position, as text for a table."""
-    rows = [
-        (None,) * len(COLUMNS) if position is None else _strongest(explain_text(text, model))
-        for text, position in zip(texts, positions, strict=True)
-    ]
-    return pl.DataFrame(rows, schema=dict.fromkeys(COLUMNS, pl.String), orient="row")
+def explanation_columns(
+    texts: pl.Series, values: pl.DataFrame, explain: Callable[[str, str], Explanation | None]
+) -> pl.DataFrame:
+    """The strongest pulls of each text on each dimension where it has a value, for a table."""
+    tables = []
+    for column in values:
+        names = pull_columns(column.name)
+        found = (
+            None if value is None else explain(text, column.name)
+            for text, value in zip(texts, column, strict=True)
+        )
+        rows = [_strongest(own) if own else (None,) * len(names) for own in found]
+        tables += pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row").get_columns()
+    return pl.DataFrame(tables)
 
 
 def _mean_slopes(start: Float64Array, change: Float64Array, angles: list[float]) -> Float64Array:

@@ -1,13 +1,13 @@
 """Which texts belong together: by group, period, author, topic and wording."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import IndexArray
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import as_flat
 from hemicycle.io.columns import DATE, OUTLET, PARTY, ColumnSpec, free_name
@@ -16,11 +16,13 @@ from hemicycle.io.limits import batch_slices
 from hemicycle.io.merging import Rows
 from hemicycle.io.names import as_names, tidy_names
 from hemicycle.progress import log
+from hemicycle.scoring.dimensions import DIMENSIONS, POSITION
 from hemicycle.stats import duplicates
 from hemicycle.text.keywords import OTHER, topic_shares
 from hemicycle.text.normalisation import normalise
 
 Period = Literal["day", "week", "month", "year"]
+TopicFinder = Callable[[pl.Series], tuple[pl.Series, Float64Array]]
 
 INTERVALS = {"day": "d", "week": "w", "month": "mo", "year": "y"}
 MAX_WINDOW = 366
@@ -106,22 +108,28 @@ def _column(table: pl.DataFrame, role: ColumnSpec, chosen: str | None, several: 
     )
 
 
-def text_traits(texts: pl.Series, positions: pl.Series, language: str) -> pl.DataFrame:
+def text_traits(texts: pl.Series, positions: pl.Series, topics: TopicFinder | None) -> pl.DataFrame:
     """All that groups need to know of a text, so that the text itself need not be kept.
 
-    Without a language, the texts are mere marks, which tell only what is a copy.
+    Without a way to find topics, the texts are mere marks, which tell only what is a copy.
     """
     scored, parts = texts.cast(pl.String).set(positions.is_null(), ""), []
     for rows in batch_slices(scored):
         plain = normalise(scored[rows])
-        topic, shares = topic_shares(plain, language)
+        topic, shares = topics(plain) if topics else topic_shares(plain, "")
         signature = duplicates.signatures(plain, positions[rows].to_numpy())
         # The root lets a topic count that is only touched on.
         mix = np.round(255 * np.sqrt(shares)).astype(np.uint8)
-        is_short = (plain.str.len_chars() < _SHORT_CHARACTERS) & bool(language)
+        is_short = (plain.str.len_chars() < _SHORT_CHARACTERS) & bool(topics)
         traits = {" signature": signature, " topic": topic, "mix": mix, " short": is_short}
         parts.append(pl.DataFrame(traits).cast({" short": pl.Float32}))
     return pl.concat(parts)
+
+
+def margin_traits(languages: pl.Series, margins: Mapping[str, Float64Array]) -> pl.DataFrame:
+    """Each text's language, and the model's own error for it on each dimension."""
+    own = (pl.Series(f" margin {name}", values, pl.Float32) for name, values in margins.items())
+    return pl.DataFrame([languages.alias(" language"), *own])
 
 
 @dataclass(frozen=True)
@@ -136,6 +144,17 @@ class GroupedTexts:
     """What the user calls the keys."""
     columns: dict[str, str]
     """The user's name for each background column that is used."""
+    dimensions: Sequence[str]
+    parties: Sequence[str]
+
+    def on(self, dimension: str) -> "GroupedTexts":
+        """With that dimension alone, as `position`, and the model's error there as ` margin`."""
+        rows = self.rows.select(
+            pl.exclude(*self.dimensions, "^ margin .*$"),
+            pl.col(f" margin {dimension}").alias(" margin"),
+            position=dimension,
+        )
+        return replace(self, rows=rows, dimensions=[dimension])
 
     @property
     def keys(self) -> list[str]:
@@ -158,20 +177,25 @@ class GroupedTexts:
 def group_texts(
     batches: Iterable[Rows], grouping: Grouping, parties: Sequence[str], several_files: bool
 ) -> GroupedTexts:
-    """The results have `text_traits`."""
+    """The results have `text_traits` and `margin_traits`."""
     parts, signatures, names, columns = [], [], list[str](), dict[str, str]()
     for batch in batches:
         keys = grouping.keys(batch.given, several_files=several_files)
         background = grouping.background(batch.given, several_files=several_files)
         names, columns = [key.name for key in keys], {k: c.name for k, c in background.items()}
+        dimensions = [name for name in DIMENSIONS if f" margin {name}" in batch.results.columns]
         absent = dict.fromkeys(("day", "unit", "topic", "source"), pl.lit(None, pl.String))
         part = batch.results.select(
             *(key.alias(f"key {at}") for at, key in enumerate(keys)),
-            pl.col("position", *parties, " topic", "mix", " short"),
+            pl.when(pl.col(POSITION).is_not_null()).then(pl.col(dimensions)).name.keep(),
+            pl.col(*parties, " topic", "mix", " short", " language"),
+            pl.col("^ margin .*$"),
             **absent | background,
         )
         # Every row is kept, so it takes little room, and holds no part of its batch in memory.
-        parts.append(part.cast(dict.fromkeys([*absent, " topic"], pl.Categorical)).rechunk())
+        parts.append(
+            part.with_columns(pl.col(*absent, " topic", " language").cast(pl.Categorical)).rechunk()
+        )
         signatures.append(batch.results.drop_nulls("position")[" signature"].to_numpy().copy())
     rows = pl.concat(parts)
     del parts
@@ -203,7 +227,7 @@ def group_texts(
         topic=pl.col("topic").fill_null(OTHER) if "topic" in columns else " topic",
     )
     unused = [" topic", "unit", *["mix"] * ("topic" in columns)]
-    return GroupedTexts(found.drop(unused), names, columns)
+    return GroupedTexts(found.drop(unused), names, columns, dimensions, parties)
 
 
 def _days(texts: pl.Series, grouping: Grouping, columns: dict[str, str]) -> pl.Series:
@@ -234,9 +258,10 @@ def without_copies(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     return pl.concat([scored.filter(~is_copied), merged.select(scored.columns)])
 
 
-def with_short_texts(model_margin: float) -> pl.Expr:
-    """The model's error, given the share of short texts."""
-    return (model_margin**2 + (_SHORT_TEXT_MARGIN * pl.col(" short").cast(pl.Float64)) ** 2).sqrt()
+def model_error() -> pl.Expr:
+    """Given some texts' mean ` margin`, and the share of them that is ` short`."""
+    margin, short = (pl.col(name).cast(pl.Float64) for name in (" margin", " short"))
+    return (margin**2 + (_SHORT_TEXT_MARGIN * short) ** 2).sqrt()
 
 
 def numbered(rows: pl.DataFrame, *names: str) -> IndexArray:

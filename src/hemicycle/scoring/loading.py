@@ -16,21 +16,62 @@ from hemicycle.records import read_record
 from hemicycle.resources import RESOURCES
 from hemicycle.scoring import networks
 from hemicycle.scoring.model import NETWORK_FOLDER, SETTINGS_FILE, Model, ModelSettings
+from hemicycle.scoring.multilingual import MULTILINGUAL_FILE, MultilingualModel, load_multilingual
 from hemicycle.scoring.networks import FilterNetwork, PartyNetwork
 
-DEFAULT_MODEL = "fast"
-SHIPPED_MODELS = (DEFAULT_MODEL, "accurate")
+AnyModel = Model | MultilingualModel
+ModelChoice = str | Path | AnyModel
+
+DEFAULT_MODEL, MULTILINGUAL = "fast", "multilingual"
+PARTY_MODELS = (DEFAULT_MODEL, "accurate")
+SHIPPED_MODELS = (*PARTY_MODELS, MULTILINGUAL)
 
 SHIPPED_FOLDER = RESOURCES / "models"
 _PUBLISHED_CUT_OFF = date(2024, 9, 27)
 
 
+def open_any_model(
+    model: ModelChoice,
+    angles: str | Path | Angles | None = None,
+    filter: str | Path | None = None,
+    runtime: Runtime = Runtime(),  # noqa: B008
+) -> AnyModel:
+    if isinstance(model, Model) or not is_multilingual(model):
+        return open_model(model, angles, filter, runtime)
+    refusals = {
+        "`angles=` places parties, and the multilingual model has none.": angles is not None,
+        "`filter=` is not for the multilingual model, which has its own.": filter is not None,
+        "`truncate=True` is for transformers. This model reads the whole text.": runtime.truncate,
+    }
+    for problem in (problem for problem, applies in refusals.items() if applies):
+        raise HemicycleError(f"{problem} Leave it out.")
+    return model if isinstance(model, MultilingualModel) else open_multilingual(model)
+
+
+def open_multilingual(model: str | Path) -> MultilingualModel:
+    if model == MULTILINGUAL:
+        return _shipped_multilingual()
+    return replace(load_multilingual(Path(model)), source=_from_anywhere(model))
+
+
+def is_multilingual(model: ModelChoice) -> bool:
+    if isinstance(model, AnyModel):
+        return isinstance(model, MultilingualModel)
+    return model == MULTILINGUAL or Path(model, MULTILINGUAL_FILE).is_file()
+
+
 def open_model(
-    model: str | Path | Model = DEFAULT_MODEL,
+    model: ModelChoice = DEFAULT_MODEL,
     angles: str | Path | Angles | None = None,
     filter: str | Path | None = None,
     runtime: Runtime = Runtime(),  # noqa: B008
 ) -> Model:
+    """One that places texts by the parties that would approve of them."""
+    if isinstance(model, MultilingualModel) or is_multilingual(model):
+        raise HemicycleError(
+            "This needs a model with parties and angles, and the multilingual model has none. "
+            "Use `model='fast'`, or a model from `hemicycle.train`."
+        )
     if not isinstance(model, Model):
         model = replace(_load(model, runtime), source=_from_anywhere(model))
     if filter is not None:
@@ -55,20 +96,22 @@ def _from_anywhere(model: str | Path) -> str:
 
 
 def _load(model: str | Path, runtime: Runtime) -> Model:
-    if model in SHIPPED_MODELS:
+    if model in PARTY_MODELS:
         return _shipped(str(model), runtime)
     if Path(model, SETTINGS_FILE).is_file():
         return _open(Path(model), runtime)
     if is_checkpoint(model):
         return _around_checkpoint(str(model), runtime)
     raise HemicycleError(
-        f"There is no model {str(model)!r}. Give 'fast', 'accurate', a Hugging Face id, "
-        f"or a folder with a {SETTINGS_FILE} from `hemicycle.train` or a config.json."
+        f"There is no model {str(model)!r}. Give 'fast', 'accurate', 'multilingual', a Hugging "
+        f"Face id, or a folder with a {SETTINGS_FILE} from `hemicycle.train` or a config.json."
     )
 
 
 def _load_filter(source: str | Path, runtime: Runtime) -> LinearClassifier | FilterNetwork | None:
-    if source in SHIPPED_MODELS:  # They have the same.
+    if is_multilingual(source):
+        raise HemicycleError("`filter=` cannot be the multilingual model's, which serves no other.")
+    if source in PARTY_MODELS:  # They have the same.
         return _shipped(DEFAULT_MODEL, Runtime()).filter
     if is_checkpoint(source):
         return FilterNetwork.matching(_classifier(str(source), runtime))
@@ -78,6 +121,11 @@ def _load_filter(source: str | Path, runtime: Runtime) -> LinearClassifier | Fil
 @cache
 def _shipped(name: str, runtime: Runtime) -> Model:
     return _open(SHIPPED_FOLDER / name, runtime, linear_parts=SHIPPED_FOLDER / DEFAULT_MODEL)
+
+
+@cache
+def _shipped_multilingual() -> MultilingualModel:
+    return replace(load_multilingual(SHIPPED_FOLDER / MULTILINGUAL), source=MULTILINGUAL)
 
 
 def _open(folder: Path, runtime: Runtime, linear_parts: Path | None = None) -> Model:

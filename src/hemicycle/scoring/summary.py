@@ -8,13 +8,14 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import free_name
 from hemicycle.progress import log
+from hemicycle.scoring.dimensions import DIMENSIONS, POSITION
 from hemicycle.scoring.flags import with_flags
 from hemicycle.scoring.grouping import (
     INTERVALS,
     GroupedTexts,
     Grouping,
+    model_error,
     numbered,
-    with_short_texts,
     without_copies,
 )
 from hemicycle.scoring.scorer import DECIMALS
@@ -28,33 +29,39 @@ def check_band(band: tuple[float, float] | None) -> None:
         raise HemicycleError("`between=` takes the lower end and then the upper, from -1 to 1.")
 
 
-def summarise_groups(
-    texts: GroupedTexts, grouping: Grouping, parties: Sequence[str], model_margin: float
-) -> pl.DataFrame:
+def summarise_groups(texts: GroupedTexts, grouping: Grouping) -> pl.DataFrame:
     """Groups come from left to right, or in the order of their keys if the last is a date.
 
     A period is named by its first day; weeks begin on Monday.
     """
-    every = grouping.every
-    rows, keys, names = texts.by_period(every)
-    if not keys:
-        rows = rows.with_columns(period=None)
+    every, further = grouping.every, texts.dimensions[1:]
+    rows, keys, names = _keyed(texts.on(POSITION), grouping)
     own_keys = keys or ["period"]
     rows = _with_adjusted(rows, own_keys, texts, grouping)
-    groups = pl.concat(_means(part, own_keys, parties) for part in _windows(rows, grouping))
+    groups = pl.concat(_means(part, own_keys, texts.parties) for part in _windows(rows, grouping))
+    for dimension in further:
+        own = _dimension_means(_keyed(texts.on(dimension), grouping)[0], own_keys, grouping)
+        own = own.select(
+            *own_keys,
+            pl.col("position").alias(dimension),
+            *_ends(f"{dimension}_", "position", pl.col("margin"), model_error()),
+            pl.col("n_scored").alias(f"{dimension}_n"),
+        )
+        groups = groups.join(own, own_keys, "left", nulls_equal=True)
     if groups.is_empty() and not keys:
-        groups = groups.clear(1).with_columns(pl.col("^n(_.*)?$").fill_null(0))
+        groups = groups.clear(1).with_columns(pl.col("^(n|n_.*|.*_n)$").fill_null(0))
     if copies := (groups["n_scored"] - groups["n_distinct"]).sum():
         log.info(
             "Copies of a text in one group count once."
             + f" There are {copies:,}." * (grouping.window == 1)
         )
 
-    model = with_short_texts(model_margin)
+    model = model_error()
     groups = groups.select(
         *keys, "n", "n_scored", "position",
         *_ends("", "position", pl.col("margin"), model),
-        *parties,
+        *(name + end for name in further for end in ("", "_low", "_high", "_n")),
+        *texts.parties,
         *_ends("sampling_", "position", pl.col("margin"), pl.lit(0)),
         pl.col("adjusted").clip(-1, 1),
         *_ends("adjusted_", "adjusted", pl.col("adjusted margin"), model),
@@ -68,7 +75,31 @@ def summarise_groups(
     if not every or (threshold := grouping.flag) is None:
         return groups
     # Windows overlap, so by default it takes two periods more than one period's texts reach.
-    return with_flags(groups, INTERVALS[every], threshold, grouping.periods or grouping.window + 2)
+    periods = grouping.periods or grouping.window + 2
+    return with_flags(groups, texts.dimensions, INTERVALS[every], threshold, periods)
+
+
+def mean_positions(texts: GroupedTexts, dimension: str) -> pl.DataFrame:
+    """The keys, each group's mean as `position`, and its 95% `margin` with the model's error."""
+    means = _means(texts.on(dimension).rows, texts.keys, ())
+    margin = (pl.col("margin") ** 2 + model_error() ** 2).sqrt()
+    return means.select(*texts.keys, "position", margin=margin).drop_nulls("position")
+
+
+def summary_dimensions(groups: pl.DataFrame) -> list[str]:
+    """Those that a result of `summarise_groups` has."""
+    return [POSITION, *(name for name in DIMENSIONS if f"{name}_low" in groups.columns)]
+
+
+def _keyed(texts: GroupedTexts, grouping: Grouping) -> tuple[pl.DataFrame, list[str], list[str]]:
+    """Without any keys, all rows have the same `period`."""
+    rows, keys, names = texts.by_period(grouping.every)
+    return rows if keys else rows.with_columns(period=None), keys, names
+
+
+def _dimension_means(rows: pl.DataFrame, keys: list[str], grouping: Grouping) -> pl.DataFrame:
+    rows = rows.drop("topic", "source", "^mix$")
+    return pl.concat(_means(part, keys, ()) for part in _windows(rows, grouping))
 
 
 def _ends(prefix: str, value: str, sampling: pl.Expr, model: pl.Expr) -> list[pl.Expr]:
@@ -114,19 +145,21 @@ def _means(rows: pl.DataFrame, keys: list[str], parties: Sequence[str]) -> pl.Da
     means = (
         stories.group_by(*keys, pl.Series("group", group))
         .agg(
-            pl.col("position", *parties, "adjusted", "adjusted error", " short").mean(),
+            pl.col("position", *parties, " short", " margin").mean(),
+            pl.col("^adjusted( error)?$").mean(),
             n_distinct=pl.len(),
         )
         .sort("group")
     )
-    margin, adjusted = (
-        pl.Series(mean_margins(group, stories[name].to_numpy(), stories["cluster"]))
-        for name in ("position", "adjusted")
-    )
-    added = float(t_quantile(np.inf)) * means["adjusted error"]
-    means = means.with_columns(
-        (adjusted**2 + added**2).sqrt().alias("adjusted margin"), margin=margin
-    )
+
+    def margins(name: str) -> pl.Series:
+        return pl.Series(mean_margins(group, stories[name].to_numpy(), stories["cluster"]))
+
+    means = means.with_columns(margin=margins("position"))
+    if "adjusted" in rows.columns:
+        added = float(t_quantile(np.inf)) * means["adjusted error"]
+        both = (margins("adjusted") ** 2 + added**2).sqrt()
+        means = means.with_columns(both.alias("adjusted margin"))
     return counts.join(means, on=keys, how="left", nulls_equal=True).with_columns(
         pl.col("n", "n_scored", "n_distinct").fill_null(0).cast(pl.Int64)
     )

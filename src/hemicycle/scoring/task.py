@@ -13,33 +13,28 @@ from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.limits import batch_slices
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import from_table
-from hemicycle.models.transformer.classifier import Runtime
-from hemicycle.scoring.grouping import text_traits
-from hemicycle.scoring.loading import open_model
-from hemicycle.scoring.model import Model
-from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes, Scorer
+from hemicycle.scoring.loading import AnyModel
+from hemicycle.scoring.measures import Measure, ModelAddress, measure_of
+from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 
 _loading = threading.Lock()
 
 
 def score_texts(
     texts: pl.Series,
-    model: Model,
+    model: AnyModel | Measure,
     *,
     min_political: float = MIN_POLITICAL,
     explain: bool = False,
     quotes: Quotes = "include",
     cluster: str | None = None,
 ) -> pl.DataFrame:
-    """One row for each text: `political`, each party's probability, `position` and `status`."""
-    options = ReadOptions(column=texts.name or None, small_batches=bool(model.networks))
+    """One row for each text, with the scorer's columns. A bare model gives `position` alone."""
+    measure = model if isinstance(model, Measure) else measure_of(model)
+    options = ReadOptions(column=texts.name or None, small_batches=measure.is_heavy)
     given = from_table(texts.to_frame(texts.name or "text"), options)
-    job = Job(
-        given,
-        ScoringTask(model, ScoringOptions(min_political, explain, quotes)),
-        False,
-        cluster=cluster,
-    )
+    task = ScoringTask(measure, ScoringOptions(min_political, explain, quotes))
+    job = Job(given, task, False, cluster=cluster)
     with run_job(job, "Scoring") as results:
         return pl.concat(rows.results for rows in results)
 
@@ -53,24 +48,28 @@ class ScoringOptions:
 
 
 class ScoringTask:
-    def __init__(self, model: Model, options: ScoringOptions) -> None:
-        self.model, self._options = model, options
+    def __init__(self, measure: Measure, options: ScoringOptions) -> None:
+        self._measure, self._options = measure, options
         self.release()
 
     def release(self) -> None:
         """Give back the memory of all the words seen."""
-        self._scorer = Scorer(self.model, self._options.min_political, self._options.quotes)
+        self._scorer = self._measure.scorer(self._options.min_political, self._options.quotes)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         # Parquet tells only the mean length of its texts, so a batch may be far too large.
         scores = pl.concat(self._scorer(texts[rows]) for rows in batch_slices(texts))
         if self._options.for_groups:
-            return scores.hstack(text_traits(texts, scores["position"], self.model.system.language))
+            return scores.hstack(self._measure.traits(texts, scores))
         if not self._options.explain:
             return scores
         from hemicycle.scoring.explanation import explanation_columns
 
-        return scores.hstack(explanation_columns(texts, scores["position"], self.model))
+        return scores.hstack(
+            explanation_columns(
+                texts, scores.select(self._measure.dimensions), self._measure.explain
+            )
+        )
 
     def __repr__(self) -> str:
         return repr(self.remote)
@@ -80,23 +79,15 @@ class ScoringTask:
 
     @cached_property
     def remote(self) -> "_RemoteTask":
-        model = self.model
-        return _RemoteTask(
-            model.source,
-            model.filter_source,
-            tuple(model.angles.items()),
-            model.networks[0].classifier.runtime if model.networks else Runtime(),
-            f"{version('hemicycle')} {model.fingerprint()}",
-            self._options,
-        )
+        measure = self._measure
+        fingerprint = f"{version('hemicycle')} {measure.model.fingerprint()}"
+        return _RemoteTask(measure.address, measure.dimensions, fingerprint, self._options)
 
 
 @dataclass(frozen=True)
 class _RemoteTask:
-    model: str
-    filter: str | None
-    angles: tuple[tuple[str, float], ...]
-    runtime: Runtime
+    model: ModelAddress
+    dimensions: tuple[str, ...]
     fingerprint: str
     options: ScoringOptions
 
@@ -109,10 +100,9 @@ def _run_remotely(remote: _RemoteTask, texts: pl.Series) -> pl.DataFrame:
 
 @lru_cache(maxsize=1)
 def _loaded(remote: _RemoteTask) -> ScoringTask:
-    model = open_model(remote.model, dict(remote.angles), remote.filter, remote.runtime)
-    task = ScoringTask(model, remote.options)
+    task = ScoringTask(measure_of(remote.model.open(), remote.dimensions), remote.options)
     if task.remote.fingerprint != remote.fingerprint:
         raise HemicycleError(
-            f"A worker has another release of hemicycle, or another model {remote.model!r}."
+            f"A worker has another release of hemicycle, or another model {remote.model.source!r}."
         )
     return task

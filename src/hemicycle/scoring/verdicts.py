@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from hemicycle.scoring.dimensions import POSITION, wording
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -22,7 +24,9 @@ class Finding:
 REFERENCE = Finding("reference", 0, 0, 0, 0, 0, 0)
 
 
-def verdict(finding: Finding, group: str, reference: str, within: str, is_timeline: bool) -> str:
+def verdict(
+    finding: Finding, group: str, reference: str, within: str, is_timeline: bool, dimension: str
+) -> str:
     """`within` names the source whose periods or groups are compared, if there are several."""
     if finding.status == "reference":
         text = f"{group} is the reference."
@@ -35,13 +39,18 @@ def verdict(finding: Finding, group: str, reference: str, within: str, is_timeli
             "are about."
         )
     else:
-        text = " ".join(filter(None, _sentences(finding, group, reference, is_timeline)))
-    return f"{within}: {text}" if within else text
+        text = " ".join(filter(None, _sentences(finding, group, reference, is_timeline, dimension)))
+    subject = wording(dimension).en.label * (dimension != POSITION)
+    heading = ", ".join(filter(None, [subject, within]))
+    return f"{heading}: {text}" if heading else text
 
 
-def _sentences(found: Finding, group: str, reference: str, is_timeline: bool) -> list[str]:
+def _sentences(
+    found: Finding, group: str, reference: str, is_timeline: bool, dimension: str
+) -> list[str]:
     assert found.difference is not None
-    sign, side = (1, "right") if found.difference > 0 else (-1, "left")
+    sign = 1 if found.difference > 0 else -1
+    side = wording(dimension).directions[sign > 0]
 
     def excludes_zero(low: float | None, high: float | None) -> bool:
         return low is not None and high is not None and low * high > 0
@@ -50,8 +59,10 @@ def _sentences(found: Finding, group: str, reference: str, is_timeline: bool) ->
     beats_chance = excludes_zero(found.sampling_low, found.sampling_high)
     if is_clear and is_timeline:
         claim = f"the texts of {group} stand further {side} than those of {reference}"
-    elif is_clear:
+    elif is_clear and dimension == POSITION:
         claim = f"{group} stands to the {side} of {reference}"
+    elif is_clear:
+        claim = f"{group} stands further {side} than {reference}"
     elif beats_chance:
         claim = (
             f"the texts of {group} score further {side} than those of {reference}, by more than "

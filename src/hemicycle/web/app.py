@@ -20,7 +20,7 @@ from pydantic import BaseModel, Field
 from hemicycle import api
 from hemicycle.api import uploads
 from hemicycle.api.frontend import HemicycleError, n_threads, respell
-from hemicycle.api.models import Model
+from hemicycle.api.models import AnyModel, Model, dimensions_of, wording
 from hemicycle.api.reports import Report, Section, as_svg, half_circle
 from hemicycle.api.scoring import MIN_POLITICAL
 from hemicycle.web.guard import RequestGuard
@@ -33,7 +33,6 @@ LIMITS = {
     "/api/file": 50_000_000,
 }
 
-_SIDES = {"de": ("links", "rechts"), "en": ("left", "right")}
 _RAW_BODY = {
     "requestBody": {
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
@@ -42,27 +41,34 @@ _RAW_BODY = {
 
 Suffix = Annotated[str, Query(pattern=r"^(\.[a-z0-9]{1,8}){1,2}$", description="Such as .xlsx")]
 
+Dimensions = Annotated[str | list[str] | None, Field(description="all, or such as economic")]
+
 
 class ScoreRequest(BaseModel, extra="forbid"):
     texts: list[str | None]
     min_political: Annotated[float, Field(ge=0, le=1)] = MIN_POLITICAL
+    dimensions: Dimensions = None
 
 
 class ScoreResponse(BaseModel, extra="forbid"):
     results: list[dict[str, str | float | None]]
-    """As from `hemicycle score`: text, political, each party, position and status."""
+    """As from `hemicycle score`: text, political, each party or dimension, and status."""
 
 
 class ExplainRequest(BaseModel, extra="forbid"):
     text: str
     language: Literal["de", "en"] = "en"
+    dimensions: Dimensions = None
 
 
 class PageRequest(BaseModel, extra="forbid"):
     html: str
+    dimensions: Dimensions = None
 
 
-def create_app(model: Model, token: str | None = None, *, is_local: bool = True) -> FastAPI:
+def create_app(
+    model: AnyModel | None, token: str | None = None, *, is_local: bool = True
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
@@ -96,40 +102,59 @@ def create_app(model: Model, token: str | None = None, *, is_local: bool = True)
     return app
 
 
-def _add_text_routes(app: FastAPI, model: Model) -> None:
+def _add_text_routes(app: FastAPI, model: AnyModel | None) -> None:
     cores = CapacityLimiter(n_threads())
 
-    def rows(texts: list[str | None], min_political: float = MIN_POLITICAL) -> pl.DataFrame:
-        return pl.DataFrame(api.score(texts, model=model, min_political=min_political))
+    def rows(
+        texts: list[str | None], dimensions: Dimensions, min_political: float = MIN_POLITICAL
+    ) -> pl.DataFrame:
+        return pl.DataFrame(
+            api.score(texts, model=model, dimensions=dimensions, min_political=min_political)
+        )
+
+    @app.get("/api/dimensions")
+    async def dimensions() -> dict[str, dict[str, Any]]:
+        """The dimensions that can be asked for, with their poles in English and German."""
+        return {
+            name: wording(name).model_dump(include={"en", "de"}) for name in dimensions_of(model)
+        }
 
     @app.post("/api/score")
     async def score_texts(body: ScoreRequest) -> ScoreResponse:
         """Score up to 1,000 texts, as `hemicycle score` does."""
         if len(body.texts) > MAX_TEXTS:
             raise HTTPException(413, f"A request takes up to {MAX_TEXTS:,} texts.")
-        scores = await to_thread.run_sync(rows, body.texts, body.min_political, limiter=cores)
+        scores = await to_thread.run_sync(
+            rows, body.texts, body.dimensions, body.min_political, limiter=cores
+        )
         return ScoreResponse(results=scores.to_dicts())
 
     @app.post("/api/explain")
     def explain(body: ExplainRequest) -> dict[str, Any]:
-        """One text's `result`, with each sentence's pull and the half circle as SVG."""
-        scores = rows([body.text])
+        """One text's `result`, each sentence's pull on each dimension, and any half circle."""
+        scores = rows([body.text], body.dimensions)
         found: dict[str, Any] = {"result": scores.drop("text").row(0, named=True)}
-        if scores["position"].count():
-            found["parties"] = {
-                p.key: p.name for p in model.system.parties if p.key in model.angles
-            }
-            found["sentences"] = api.explain(body.text, model=model).sentences.to_dicts()
-            found["svg"] = as_svg(half_circle(scores, model, _SIDES[body.language]))
+        if not scores["position"].count():
+            return found
+        pulls = api.explain(body.text, model=model, dimensions=body.dimensions)
+        found["sentences"] = pulls.sentences.to_dicts()
+        found["dimensions"] = {n: own.sentences.to_dicts() for n, own in pulls.dimensions.items()}
+        own = model or api.load_model()
+        if isinstance(own, Model) and set(own.angles) <= set(scores.columns):
+            found["parties"] = {p.key: p.name for p in own.system.parties if p.key in own.angles}
+            sides = getattr(wording("position"), body.language).poles
+            found["svg"] = as_svg(half_circle(scores, own, sides))
         return found
 
     @app.post("/api/page")
     def score_page(body: PageRequest) -> dict[str, Any]:
         """Score the article in a web page's HTML, as `hemicycle score page.html` does."""
-        return rows([uploads.article_in(body.html)]).drop("text").row(0, named=True)
+        return (
+            rows([uploads.article_in(body.html)], body.dimensions).drop("text").row(0, named=True)
+        )
 
 
-def _add_file_routes(app: FastAPI, model: Model) -> None:
+def _add_file_routes(app: FastAPI, model: AnyModel | None) -> None:
     """Files have threads of their own, so that texts never wait for them."""
     threads = CapacityLimiter(MAX_UPLOADS)
 
@@ -149,6 +174,7 @@ def _add_file_routes(app: FastAPI, model: Model) -> None:
         text_column: str,
         output: Literal["csv", "xlsx"] = "csv",
         encoding: str | None = None,
+        dimensions: str | None = None,
     ) -> StreamingResponse:
         """Score the file in the body. JSON lines give progress, then groups and a base64 file."""
         content, lines = await request.body(), asyncio.Queue[dict[str, Any]]()
@@ -162,7 +188,7 @@ def _add_file_routes(app: FastAPI, model: Model) -> None:
         def scored() -> dict[str, Any]:
             try:
                 return uploads.score_upload(
-                    content, suffix, encoding, text_column, output, model, on_rows
+                    content, suffix, encoding, text_column, output, model, dimensions, on_rows
                 )
             except HemicycleError as error:
                 return _problem(error)
@@ -183,9 +209,10 @@ def _add_file_routes(app: FastAPI, model: Model) -> None:
 def _problem(error: Exception) -> dict[str, Any]:
     """The page has a menu for the column of texts. Only the command line has the other choices."""
 
-    def spell(name: str, _: str) -> str:
-        flag = f"--{name.replace('_', '-')} on the command line"
-        return "the menu of columns" if name == "text_column" else flag
+    def spell(name: str, value: str) -> str:
+        given = f" {value}" if name == "model" and value else ""
+        flag = f"--{name.replace('_', '-')}{given} on the command line"
+        return {"text_column": "the menu of columns", "dimensions": "dimensions"}.get(name, flag)
 
     return {"detail": respell(str(error), spell), "parameter": getattr(error, "parameter", None)}
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from hemicycle import api
 from hemicycle.api.frontend import HemicycleError, log, require_extra
 
 if TYPE_CHECKING:
-    from hemicycle.api.models import Model
+    from hemicycle.api.models import ModelChoice
 
 
 def serve(
@@ -20,7 +21,7 @@ def serve(
     port: int = 8000,
     host: str = "127.0.0.1",
     token: str | None = None,
-    model: str | Path | Model = "fast",
+    model: ModelChoice | None = None,
 ) -> None:
     """Score texts and files in the browser, and over a JSON API.
 
@@ -28,7 +29,7 @@ def serve(
         port: The port to listen on. 0 takes any that is free.
         host: The address to listen on. Any other than this machine's loopback needs a token.
         token: The secret that requests must then bring. The default is HEMICYCLE_TOKEN.
-        model: As in `load_model`.
+        model: As in `load_model`. By default each request gets the one that `score` would choose.
 
     Returns:
         Nothing, and only once the server is stopped with Ctrl-C.
@@ -55,9 +56,12 @@ def serve(
         raise HemicycleError(
             f"Cannot listen on port {port}: {error}. Try another `port=`."
         ) from error
-    with listener:
+    with listener, ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.WARNING)  # What `score` says about a request's texts is not for a log.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms.
-        app = create_app(api.load_model(model), token, is_local=is_loopback(host))
+        loaded = None if model is None else api.load_model(model)
+        app = create_app(loaded, token, is_local=is_loopback(host))
         name = f"[{host}]" if ":" in host else host
         log.warning(
             f"Open http://{name}:{listener.getsockname()[1]} in your browser. Ctrl-C stops."
