@@ -120,4 +120,4 @@ def test_a_report_tells_the_multilingual_model_from_its_scores():
     for own in (report, hemicycle.make_report(hemicycle.summarise(scores, "party"))):
         headings = [section.heading for section in own.sections]
         assert "Position and European Union" in headings
-        assert "European Union: from for integration to against integration" in headings
+        assert "European Union: from pro-integration to anti-integration" in headings

@@ -30,6 +30,7 @@ def sorted_table(n_german, n_spanish):
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr("hemicycle.io.limits.BATCH_BYTES", 2000)
+    monkeypatch.setattr("hemicycle.io.formats.blocks._FIRST_BLOCK_BYTES", 2000)
 
 
 def test_mostly_foreign_texts_all_get_the_multilingual_model_and_it_is_said_once(run):

@@ -40,11 +40,9 @@ class Preview:
     """Sets all batches aside in a file of its own. Most only name a place in the input."""
 
     def __init__(self, given: Input, spool: IO[bytes]) -> None:
-        self._spool, self._offsets = spool, list[int]()
-        with step("Reading", 1) as advance:
-            for batch in given.batches:
-                self._offsets.append(self._put(batch))
-                advance(min(batch.progress, 1))
+        self._spool = spool
+        with step("Reading"):
+            self._offsets = [self._put(batch) for batch in given.batches]
         self.input = replace(given, batches=map(self._get, range(len(self))))
         """It takes the place of the given one, whose batches are used up."""
 
@@ -64,11 +62,9 @@ class Preview:
 
     def _read_once(self, chosen: list[int]) -> None:
         tasks = (Task(partial(_content, self._get(at)), needs_process=True) for at in chosen)
-        with closing(LocalExecutor()) as executor, step("Reading", len(chosen)) as advance:
-            for done, content in enumerate(in_order(executor, tasks)):
-                at = chosen[done]
+        with closing(LocalExecutor()) as executor, step("Reading"):
+            for at, content in zip(chosen, in_order(executor, tasks), strict=True):
                 self._offsets[at] = self._put(_ReadBatch(self._get(at).entries[-1:], content))
-                advance(done + 1)
 
     def _put(self, batch: Batch) -> int:
         offset = self._spool.seek(0, io.SEEK_END)

@@ -24,11 +24,9 @@ from hemicycle.scoring.summary import summary_dimensions
 
 _TITLE = "Positions between left and right"
 GROUP_INTERVALS = (
-    "Intervals hold the sampling error and the model's own error. For a model with parties, that "
-    "was measured on outlets that calibration had left out, or is ±0.5 for untested angles. For "
-    "the multilingual model, it depends on the dimension, and is larger in a language that was not "
-    "validated. Copies of a text count once, and texts are clustered by author where one is known. "
-    "Adjustment is by a regression with fixed effects."
+    "Intervals hold the sampling error and the model's own error. Copies of a text count once, and "
+    "texts are clustered by author where one is known. Adjustment is by a regression with fixed "
+    "effects."
 )
 _ENOUGH_TEXTS = 10
 _THIRDS = ((-1.0, -0.33), (-0.33, 0.33), (0.33, 1.0))
@@ -53,7 +51,11 @@ def score_report(
     about += f" All but the groups rest on a sample of {len(sample):,}." * (len(sample) < n_scored)
     model = measure.model
     if isinstance(model, Model):
-        method, overview = method_of(model), _party_sections(sample, model)
+        overview = _party_sections(sample, model)
+        method = (
+            f"{method_of(model)} The model's error was measured on outlets that calibration had "
+            "left out, or is taken as ±0.5 for untested angles."
+        )
     else:
         method, overview = _multilingual_method(model, sample), _profile(sample, measure)
     sections = [Section("The texts", about), *_plane(groups)]
@@ -172,7 +174,8 @@ def _multilingual_method(model: MultilingualModel, sample: pl.DataFrame) -> str:
         + f", trained on texts up to {until}," * bool(until)
         + " placed each text from -1 to +1 on each dimension on which it says something."
         + f" The texts' languages are {', '.join(sorted(found))}." * bool(len(found))
-        + f" The model was not validated in {', '.join(untested)}." * bool(untested)
+        + f" It was not validated in {', '.join(untested)}, where intervals are wider."
+        * bool(untested)
     )
 
 
