@@ -61,8 +61,8 @@ def compare_groups(
     stories = without_copies(rows, keys)
     if (per_topic or "topic" in adjust) and len(stories) and not stories["topic"].count():
         raise HemicycleError(
-            "Topics are found only in German texts. Name a column of topics with "
-            "`topic_column=`, or do without them: `adjust='period'`."
+            "Topics are found only in German texts, or by the multilingual model. Name a column "
+            "of topics with `topic_column=`, or do without them: `adjust='period'`."
         )
     groups = rows.select(keys).unique().sort(keys, nulls_last=True)
     if len(groups) > MAX_GROUPS:
