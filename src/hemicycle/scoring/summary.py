@@ -88,7 +88,8 @@ def mean_positions(texts: GroupedTexts, dimension: str) -> pl.DataFrame:
 
 def summary_dimensions(groups: pl.DataFrame) -> list[str]:
     """Those that a result of `summarise_groups` has."""
-    return [POSITION, *(name for name in DIMENSIONS if f"{name}_low" in groups.columns)]
+    has = set(groups.columns)
+    return [POSITION, *(name for name in DIMENSIONS if {name, f"{name}_low", f"{name}_n"} <= has)]
 
 
 def _keyed(texts: GroupedTexts, grouping: Grouping) -> tuple[pl.DataFrame, list[str], list[str]]:
