@@ -57,7 +57,7 @@ def test_slogans_and_texts_without_words_stay_with_fast(texts):
 
 
 def test_a_plain_german_sentence_needs_no_language_identifier(monkeypatch):
-    monkeypatch.setattr("hemicycle.text.language._identifier", pytest.fail)
+    monkeypatch.setattr("hemicycle.text.language._model", pytest.fail)
     stream = io.BytesIO("Die Steuern müssen sinken, und zwar sofort.".encode())
     assert not is_multilingual(hemicycle.score_files(stream))
 
