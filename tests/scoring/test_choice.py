@@ -56,6 +56,13 @@ def test_slogans_and_texts_without_words_stay_with_fast(texts):
     assert not is_multilingual(hemicycle.score(texts))
 
 
+@pytest.mark.parametrize(
+    "text", [RIGHT["en"][2], "Il faut taxer les riches.", "Trzeba obniżyć podatki."]
+)
+def test_one_short_foreign_sentence_is_enough(text):
+    assert is_multilingual(hemicycle.score(text))
+
+
 def test_a_plain_german_sentence_needs_no_language_identifier(monkeypatch):
     monkeypatch.setattr("hemicycle.text.language._model", pytest.fail)
     stream = io.BytesIO("Die Steuern müssen sinken, und zwar sofort.".encode())

@@ -25,8 +25,10 @@ from hemicycle.stats.sampling import stratified_sample
 from hemicycle.text.language import LanguageDetector, is_surely_not
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.tokens import tokenise
+from hemicycle.text.words import clean
 
 _BATCHES, _TEXTS, _CHARACTERS = 16, 400, 2000
+_SENTENCE_WORDS = 5
 _CLEAR_LEAD = 0.3
 
 
@@ -105,8 +107,12 @@ def _foreign_share(batches: Callable[[], Iterable[pl.Series]]) -> float:
     tokens, german = tokenise(texts), LanguageDetector("de")
     has_words = german.has_letters(tokens)
     foreign = texts.filter(has_words & ~german.matches(texts, tokens))
-    # A German slogan can look like anything. Taken together, several do not.
-    if not is_surely_not("de", foreign.str.join(" ").item()):
+    if foreign.is_empty():
+        return 0
+    # A German slogan can look like anything, so slogans must be beyond doubt when taken together.
+    n_words = clean(foreign).str.count_matches(r"\pL\S*").sum()
+    are_slogans = n_words < _SENTENCE_WORDS * len(foreign)
+    if are_slogans and not is_surely_not("de", foreign.str.join(" ").item()):
         return 0
     return len(foreign) / int(has_words.sum())
 
