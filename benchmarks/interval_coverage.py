@@ -22,7 +22,6 @@ import polars as pl
 
 import hemicycle
 from hemicycle.topics.dataset import read_coded
-from hemicycle.topics.model import LANGUAGES
 from hemicycle.topics.scheme import CODES, DOMAIN_OF, DOMAINS, SIDES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -172,7 +171,7 @@ def topics(options: Options) -> Rows:
     table, found = read_coded(options.coded), []
     table = table.with_columns(fold=pl.col("document").rank("dense").over("language") % 3)
     number = pl.col("code").cast(pl.Enum(CODES)).to_physical()
-    for language, fold in product(sorted(set(LANGUAGES) & set(table["language"])), range(3)):
+    for language, fold in product(table["language"].unique().sort(), range(3)):
         own = table.filter(language=language)
         with tempfile.TemporaryDirectory() as folder:
             model = hemicycle.train(Path(folder, "model"), coded=own.filter(pl.col("fold") != fold))

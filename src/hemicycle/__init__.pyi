@@ -22,6 +22,7 @@ from .api import (
     summarise as summarise,
     sweep as sweep,
     train as train,
+    train_multilingual as train_multilingual,
     write as write,
 )
 from .errors import (

@@ -17,4 +17,4 @@ from .scaling import (
 from .scoring import explain as explain, score as score, score_files as score_files
 from .sweeps import sensitivity as sensitivity, sweep as sweep
 from .topics import code_topics as code_topics
-from .training import train as train
+from .training import train as train, train_multilingual as train_multilingual

@@ -7,7 +7,6 @@ import polars as pl
 from hemicycle.errors import warn
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
-from hemicycle.records import read_record
 from hemicycle.scoring import loading
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, wording
 from hemicycle.scoring.loading import AnyModel, ModelChoice
@@ -70,8 +69,7 @@ def list_models() -> pl.DataFrame:
 
     Returns:
         A row for each: the `model`, the `task` that it serves, its `language` or languages, the
-        end of its training data in `trained_until`, and the `extra` that it needs. A topic model
-        is chosen by the language of the texts.
+        end of its training data in `trained_until`, and the `extra` that it needs.
 
     Examples:
         >>> hemicycle.list_models().filter(task="score")["model"].to_list()
@@ -87,8 +85,7 @@ def list_models() -> pl.DataFrame:
     many = loading.open_multilingual(loading.MULTILINGUAL).settings
     until = str(many.trained_until) if many.trained_until else None
     rows.append((loading.MULTILINGUAL, "score", " ".join(many.languages), until, None))
-    for language in topics.LANGUAGES:
-        path = topics.SHIPPED_FOLDER / language / topics.SETTINGS_FILE
-        until = str(read_record(topics.TopicModelSettings, path).trained_until)
-        rows.append((language, "topics", language, until, None))
+    coding = topics.built_in().settings
+    until = str(coding.trained_until)
+    rows.append((loading.MULTILINGUAL, "topics", " ".join(coding.languages), until, None))
     return pl.DataFrame(rows, ["model", "task", "language", "trained_until", "extra"], orient="row")

@@ -15,7 +15,8 @@ from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import is_stored
 from hemicycle.io.writing import check_report
 from hemicycle.progress import Progress, log_statuses, shows_progress, step
-from hemicycle.topics.model import TopicModel, built_in, load_topic_model
+from hemicycle.records import refuse_unknown
+from hemicycle.topics.model import AnyTopicModel, built_in, load_topic_model
 from hemicycle.topics.predict import CodingOptions, code_table
 from hemicycle.topics.shares import group_shares
 
@@ -26,7 +27,7 @@ def code_topics(
     texts: Texts,
     *,
     by: str | Sequence[str] = (),
-    model: str | Path | TopicModel | None = None,
+    model: str | Path | AnyTopicModel | None = None,
     language: str | None = None,
     split: bool = False,
     probabilities: bool = False,
@@ -46,7 +47,7 @@ def code_topics(
         texts: A text, a list of texts, a pandas or polars frame, or a `Path` to read.
         by: Give topic shares and RILE by this column or these columns, or by "file".
         model: A result or folder of `train(coded=...)`, or a checkpoint's folder or hub id.
-        language: "de", "en", "fr" or "nl". The default is each document's own.
+        language: A code such as "de" or "pl". The default is each document's own.
         split: Split every row into sentences, and not only the long ones.
         probabilities: Add a column for every domain and code.
         labels: The codes or domains that a checkpoint's labels stand for, in their order.
@@ -65,9 +66,9 @@ def code_topics(
         'Welfare and Quality of Life'
     """
     check_report(report, charts, texts if is_stored(texts) else ())
-    own = load_topic_model(model, trust_remote_code, labels) if model else None
-    if language and not own:
-        built_in(language)  # Refused before the reading.
+    own = load_topic_model(model, trust_remote_code, labels) if model else built_in()
+    if language and own.settings.languages:
+        refuse_unknown([language], own.settings.languages, "The topic model knows no language")
     table, groups = load_texts(texts, ReadOptions(TEXT, text_column, sheet)), as_tuple(by)
     if hasattr(texts, "read"):
         split = split or table.shape == (1, 1)  # Plain text in a stream is a document too.
@@ -83,7 +84,7 @@ def code_topics(
     if report or charts:
         from hemicycle.report.studies import predictions_report
 
-        source = "a model of your own" if isinstance(model, TopicModel) else model
+        source = "a model of your own" if isinstance(model, AnyTopicModel) else model
         predictions_report(found, groups, source).write(report, charts)
     if groups:
         return frame_like(texts, group_shares(found, groups, codes=probabilities))

@@ -6,19 +6,22 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from hemicycle.errors import HemicycleError
+from hemicycle.io.columns import as_tuple
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.files import require_new_folder
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import Paths
+from hemicycle.models.transformer.checkpoint import require_torch
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.models.transformer.presets import choose
 from hemicycle.parties import load_party_system
 from hemicycle.progress import Progress, log, shows_progress
-from hemicycle.scoring.loading import open_model
+from hemicycle.scoring.loading import open_model, open_multilingual
 from hemicycle.scoring.model import Model
+from hemicycle.scoring.multilingual import MultilingualModel
 from hemicycle.scoring.outlets import read_outlets
 from hemicycle.topics.dataset import chosen_rows, read_coded
-from hemicycle.topics.model import TopicModel, load_topic_model
+from hemicycle.topics.model import TopicModel, load_trained_topics
 from hemicycle.training.assembly import train_model
 from hemicycle.training.data import read_political, read_training_data, without_articles
 from hemicycle.training.labelled import prepare_labelled
@@ -89,9 +92,7 @@ def train(
         >>> hemicycle.score("Cut taxes and red tape.", model=model)["position"].item() > 0
         True
     """
-    require_new_folder(folder := Path(output).expanduser().absolute(), "model")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    work = folder.with_name(f".{folder.name}.progress")
+    folder, work = _new_folders(output)
     day = _as_day(until)
     tuning = choose(base, recipe, locals())
     trained: Model | TopicModel | None
@@ -137,6 +138,79 @@ def train(
     return trained and _saved(trained, folder, work, trust_remote_code)
 
 
+@shows_progress
+@takes_encoding
+def train_multilingual(
+    output: str | Path,
+    *,
+    texts: Table,
+    coded: Table | Paths,
+    translations: Table,
+    political: Table | None = None,
+    words: Table | None = None,
+    held_out: str | Sequence[str] = (),
+    encoder: str = "sentence-transformers/LaBSE",
+    steps: int = 5000,
+    seed: int = 0,
+    encoding: str | None = None,
+    progress: Progress = False,
+) -> MultilingualModel:
+    """Train a model like "multilingual", for `score` and `code_topics`. It needs torch.
+
+    After an interruption, the same call goes on encoding the words, which takes longest.
+
+    Args:
+        output: A new folder for the model.
+        texts: A table of `text`, `language`, `country`, `party`, `year`, `genre` ("programme",
+            "speech" or another) and `government`, with the party's position from -1 to +1 in a
+            column for each dimension. Positions and `government` may be empty.
+        coded: A table of `text`, `cmp_code`, `document` and `country`.
+        translations: Sentences as a table of `text`, `language`, `source` and `id`. Rows that
+            agree in the last two are translations of each other.
+        political: A table of `text` and `political` (true or false), for the filter.
+        words: A table of `word`, `language` and `frequency`, for the words that the texts lack.
+        held_out: Countries whose rows are not trained on.
+        encoder: A multilingual sentence encoder with a pooling layer: a hub id or a folder.
+        steps: The number of batches that the network learns from.
+        seed: It decides the batches and the clusters of words.
+        progress: As in `read`.
+        encoding: As in `read`.
+
+    Returns:
+        The model. `settings.metrics` has its figures from fits that each left out some countries.
+
+    Examples:
+        >>> model = hemicycle.train_multilingual(  # doctest: +SKIP
+        ...     "europe", texts=parties, coded=coded, translations=sentences, held_out="es"
+        ... )
+    """
+    from hemicycle.training.multilingual.recipe import train_all
+    from hemicycle.training.multilingual.sources import read_sources
+
+    folder, work = _new_folders(output)
+    require_torch()
+    sources = read_sources(texts, coded, translations, political, words, as_tuple(held_out))
+    model, topics = train_all(sources, encoder, steps, seed, work)
+    model.save(folder)
+    topics.save(folder)
+    _finish(model.settings.metrics, folder, work)
+    return open_multilingual(folder)
+
+
+def _new_folders(output: str | Path) -> tuple[Path, Path]:
+    """For the model, and for the progress towards it."""
+    require_new_folder(folder := Path(output).expanduser().absolute(), "model")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    return folder, folder.with_name(f".{folder.name}.progress")
+
+
+def _finish(metrics: dict[str, float], folder: Path, work: Path) -> None:
+    shutil.rmtree(work, ignore_errors=True)
+    for name, value in metrics.items():
+        log.info(f"  {name}: {value:.3f}")
+    log.info(f"Wrote the model to {folder}. Use it with `model={str(folder)!r}`.")
+
+
 def _as_day(until: date | str | None) -> date | None:
     try:
         return date.fromisoformat(str(until)[:10]) if until else None
@@ -149,10 +223,7 @@ def _saved(
 ) -> Model | TopicModel:
     """Loaded again, as the model in memory points into the folder of progress."""
     trained.save(folder)
-    shutil.rmtree(work, ignore_errors=True)
-    for name, value in trained.settings.metrics.items():
-        log.info(f"  {name}: {value:.3f}")
-    log.info(f"Wrote the model to {folder}. Use it with `model={str(folder)!r}`.")
+    _finish(trained.settings.metrics, folder, work)
     if isinstance(trained, TopicModel):
-        return load_topic_model(folder, remote_code=remote)
+        return load_trained_topics(folder, remote)
     return open_model(folder, runtime=Runtime(remote_code=remote))

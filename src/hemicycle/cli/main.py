@@ -12,7 +12,9 @@ from hemicycle.cli.messages import reporting
     "Positions and topics", commands=["score", "compare", "topics", "serve", "models"]
 )
 @click.command_panel("Scaling", commands=["scale", "place", "methods", "sweep", "sensitivity"])
-@click.command_panel("Training", commands=["data", "enrich", "train", "calibrate", "evaluate"])
+@click.command_panel(
+    "Training", commands=["data", "enrich", "train", "train-multilingual", "calibrate", "evaluate"]
+)
 @click.rich_config({"show_arguments": True, "default_panels_first": True})
 @click.version_option(package_name="hemicycle", message="%(prog)s %(version)s")
 @click.pass_context
@@ -24,7 +26,14 @@ def app(context: click.Context) -> None:
 for _command in (
     *(score.score, compare.compare, topics.topics, score.serve, score.models),
     *(scale.scale, scale.place, scale.methods, sweep.sweep, sweep.sensitivity),
-    *(data.data, train.enrich, train.train, train.calibrate, train.evaluate),
+    *(
+        data.data,
+        train.enrich,
+        train.train,
+        train.train_multilingual,
+        train.calibrate,
+        train.evaluate,
+    ),
 ):
     app.add_command(_command)
 

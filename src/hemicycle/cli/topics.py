@@ -24,7 +24,7 @@ from hemicycle.cli.output import check, emit, text_columns
 @for_output("--probabilities", is_flag=True, help="Add a column for every domain and code.")
 @shared.report
 @for_model("--model", help="A folder from `train --coded`, or a checkpoint's folder or hub id.")
-@for_model("--language", help="de, en, fr or nl. Default: each document's own.")
+@for_model("--language", help="Such as de or pl. Default: each document's own.")
 @shared.labels
 @shared.remote_code
 def topics(

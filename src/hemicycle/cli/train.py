@@ -1,4 +1,4 @@
-"""`hemicycle enrich`, `hemicycle train`, `hemicycle calibrate` and `hemicycle evaluate`."""
+"""The commands that prepare data for a model, train it, calibrate it and evaluate it."""
 
 from pathlib import Path
 from typing import Any
@@ -100,6 +100,23 @@ def enrich(output: Path | None, **options: Any) -> None:
 def train(coded: tuple[Path, ...], labelled: tuple[Path, ...], **options: Any) -> None:
     """Build the party classifier and the political filter, or with --coded a topic model."""
     api.train(coded=coded or None, labelled=labelled or None, **options)
+
+
+@click.command("train-multilingual")
+@for_output("--output", "-o", metavar="FOLDER", required=True, help="A new folder for the model.")
+@for_data("--texts", type=PATH, required=True, help="Parties' texts, with the experts' positions.")
+@for_data("--coded", type=PATH, multiple=True, required=True, help="A table of text and cmp_code.")
+@for_data("--translations", type=PATH, required=True, help="Sentences in several languages.")
+@for_data("--political", type=PATH, help="A table of text and political (true or false).")
+@for_data("--words", type=PATH, help="A table of word, language and frequency.")
+@for_data("--held-out", multiple=True, metavar="COUNTRY", help="Leave it out. Repeat for more.")
+@shared.encoding
+@for_model("--encoder", default="sentence-transformers/LaBSE", help="It gives words their vectors.")
+@for_method("--steps", type=click.IntRange(10), default=5000, help="The batches to learn from.")
+@for_method("--seed", type=click.IntRange(0), default=0, help="It decides the batches.")
+def train_multilingual(**options: Any) -> None:
+    """Build a model of six dimensions and of topics for many languages."""
+    api.train_multilingual(**options)
 
 
 @click.command()

@@ -9,14 +9,14 @@ from typing import Literal, get_args
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import BoolArray, IndexArray
+from hemicycle.arrays import BoolArray, Float32Array, IndexArray
 from hemicycle.display import Displayed
 from hemicycle.errors import HemicycleError, warn
 from hemicycle.models.transformer.presets import FineTuning
 from hemicycle.progress import log
 from hemicycle.records import refuse_unknown
 from hemicycle.topics.dataset import bounds_of, code_numbers, folds_of
-from hemicycle.topics.model import TopicModel
+from hemicycle.topics.model import AnyTopicModel, TopicModel
 from hemicycle.topics.predict import likeliest_codes
 from hemicycle.topics.scheme import CODES, DOMAIN_OF, DOMAINS, IN_DOMAIN
 from hemicycle.training.topics import train_topic_model
@@ -67,7 +67,7 @@ def train_and_test(
     return _concatenated(results)
 
 
-def test_given(table: pl.DataFrame, models: Mapping[str, TopicModel]) -> TransferResults:
+def test_given(table: pl.DataFrame, models: Mapping[str, AnyTopicModel]) -> TransferResults:
     warn("A model is tested on all rows. If it was trained on some, the figures flatter it.")
     every = np.ones(len(table), dtype=bool)
     split = Split("given", "all rows", table, ~every, every)
@@ -131,13 +131,13 @@ def _parts(
             yield genre, is_manifesto, where(table["genre"] == genre)
 
 
-def _measure(split: Split, model: TopicModel, name: str) -> TransferResults:
+def _measure(split: Split, model: AnyTopicModel, name: str) -> TransferResults:
     """The tested rows are read amid their neighbours, whose codes the model is not told."""
     table = split.table
     is_read = table["document"].is_in(table["document"].filter(split.is_test).implode()).to_numpy()
     read = table.filter(is_read)
     is_counted = split.is_test[is_read] & read["code"].is_not_null().to_numpy()
-    probabilities = model.probabilities(read["text"], bounds_of(read))[is_counted]
+    probabilities = _probabilities(read, model)[is_counted]
     truth = code_numbers(read)[is_counted]
     domain = (probabilities @ IN_DOMAIN if model.has_codes else probabilities).argmax(axis=1)
     levels = {"domain": (list(DOMAINS), DOMAIN_OF[truth], domain)}
@@ -150,6 +150,17 @@ def _measure(split: Split, model: TopicModel, name: str) -> TransferResults:
         "tested_on": split.subject,
     }
     return _concatenated([_scores(about | {"level": level}, *own) for level, own in levels.items()])
+
+
+def _probabilities(table: pl.DataFrame, model: AnyTopicModel) -> Float32Array:
+    """A model of one language is tested on all, as that is a test of transfer too."""
+    if isinstance(model, TopicModel):
+        return model.probabilities(table["text"], bounds_of(table))
+    found = np.zeros((len(table), len(CODES)), dtype=np.float32)
+    for (language,), own in table.with_row_index("row").group_by("language"):
+        part = model.for_language(language) or model.without_terms
+        found[own["row"].to_numpy()] = part.probabilities(own["text"], bounds_of(own))
+    return found
 
 
 def _concatenated(parts: Sequence[TransferResults]) -> TransferResults:

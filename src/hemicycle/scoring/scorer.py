@@ -1,11 +1,12 @@
 """Texts to positions."""
 
-from typing import Literal, get_args
+from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import BoolArray
+from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier, sigmoid
 from hemicycle.models.linear.reading import WordReader, Words
@@ -13,18 +14,42 @@ from hemicycle.scoring.geometry import coherence, project
 from hemicycle.scoring.model import Model
 from hemicycle.scoring.networks import party_logits
 from hemicycle.scoring.uncertainty import MIN_COHERENCE, is_uncertain
-from hemicycle.scoring.voices import voice_positions
+from hemicycle.scoring.voices import Quotes as Quotes, with_voices
 from hemicycle.text.language import LanguageDetector
-from hemicycle.text.quotations import split_voices
 from hemicycle.text.tokens import Tokeniser
-
-Quotes = Literal["include", "exclude", "ignore"]
 
 MIN_POLITICAL = 0.8
 DECIMALS = 6
 
 _REMEMBERED_FORMS = 700_000  # Each takes about 100 bytes,
 _REMEMBERED_STEMS = 300_000  # and each of these 500.
+
+
+def check_options(min_political: float, quotes: Quotes) -> None:
+    if not 0 <= min_political <= 1:
+        raise HemicycleError(f"`min_political=` runs from 0 to 1, not {min_political}.")
+    if quotes not in get_args(Quotes):
+        raise HemicycleError(f"`quotes=` is one of {', '.join(get_args(Quotes))}, not {quotes!r}.")
+
+
+def scored_table(
+    placed: pl.DataFrame,
+    columns: Sequence[str],
+    voices: pl.DataFrame,
+    political: Float64Array,
+    reasons: dict[str, BoolArray],
+) -> pl.DataFrame:
+    """`reasons` say, in their order, why a text was not placed at all."""
+    statuses = reasons | {
+        "only_quotes": placed["position"].is_null().to_numpy(),
+        "uncertain": placed["is_uncertain"].fill_null(False).to_numpy(),
+        "ok": np.ones(len(placed), dtype=bool),
+    }
+    first = np.argmax(list(statuses.values()), axis=0)
+    status = pl.Series("status", list(statuses)).gather(first)
+    filtered = pl.Series("political", political, nan_to_null=True)
+    scores = pl.DataFrame([filtered, *placed.select(columns), status, *voices])
+    return scores.with_columns(pl.selectors.float().round(DECIMALS))
 
 
 class _WordCache:
@@ -43,12 +68,7 @@ class Scorer:
     """Scores one batch after another, from any number of threads."""
 
     def __init__(self, model: Model, min_political: float, quotes: Quotes = "include") -> None:
-        if not 0 <= min_political <= 1:
-            raise HemicycleError(f"`min_political=` runs from 0 to 1, not {min_political}.")
-        if quotes not in get_args(Quotes):
-            raise HemicycleError(
-                f"`quotes=` is one of {', '.join(get_args(Quotes))}, not {quotes!r}."
-            )
+        check_options(min_political, quotes)
         self.model, self._min_political, self._quotes = model, min_political, quotes
         self._memory = _WordCache(model)
 
@@ -84,26 +104,13 @@ class Scorer:
             read = memory.read(memory.tokenise(part))
             return self._place(part, read, read.lengths > 0)
 
-        voices, is_borrowed = pl.DataFrame(), np.zeros(len(texts), dtype=bool)
-        if self._quotes != "ignore":
-            parts = split_voices(texts.set(pl.Series(~passes), ""), model.system.language)
-            own, voices, is_borrowed = voice_positions(parts, place_part, whole)
-            if self._quotes == "exclude":
-                whole, is_borrowed = own, np.zeros_like(is_borrowed)
+        placed, voices = with_voices(texts, whole, place_part, self._quotes, model.system.language)
         reasons = {
             "empty": ~memory.language.has_letters(tokens),
             "other_language": ~in_language,
             "not_political": ~passes,
-            "only_quotes": whole["position"].is_null().to_numpy(),
-            "uncertain": whole["is_uncertain"].to_numpy() | is_borrowed,
-            "ok": passes,
         }
-        status = pl.Series("status", list(reasons)).gather(
-            np.argmax(list(reasons.values()), axis=0)
-        )
-        filtered = pl.Series("political", political, nan_to_null=True)
-        scores = pl.DataFrame([filtered, *whole.select(*model.angles, "position"), status, *voices])
-        return scores.with_columns(pl.selectors.float().round(DECIMALS))
+        return scored_table(placed, [*model.angles, "position"], voices, political, reasons)
 
     def _place(self, texts: pl.Series, words: Words, wanted: BoolArray) -> pl.DataFrame:
         model, angles = self.model, list(self.model.angles.values())

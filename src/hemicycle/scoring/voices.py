@@ -1,16 +1,37 @@
 """The positions of a text's author and of those whom it quotes."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import polars as pl
 
 from hemicycle.arrays import BoolArray
+from hemicycle.text.quotations import split_voices
+
+Quotes = Literal["include", "exclude", "ignore"]
 
 _NOTICEABLE, _LARGE, _MOST = 0.1, 0.25, 0.5  # Shares of quoted words.
 _FEW_WORDS = 100
 
 
-def voice_positions(
+def with_voices(
+    texts: pl.Series,
+    whole: pl.DataFrame,
+    place: Callable[[pl.Series], pl.DataFrame],
+    quotes: Quotes,
+    language: str,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The scores that stand for each text, and the columns on its quotations."""
+    if quotes == "ignore":
+        return whole, pl.DataFrame()
+    parts = split_voices(texts.set(whole["position"].is_null(), ""), language)
+    own, voices, is_borrowed = _voice_positions(parts, place, whole)
+    if quotes == "exclude":
+        return own, voices
+    return whole.with_columns(is_uncertain=pl.col("is_uncertain") | pl.Series(is_borrowed)), voices
+
+
+def _voice_positions(
     voices: pl.DataFrame, place: Callable[[pl.Series], pl.DataFrame], whole: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame, BoolArray]:
     """The scores of the author's words, the columns on quotations, and where one decides the side.

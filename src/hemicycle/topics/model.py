@@ -8,8 +8,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import save
 from scipy.special import softmax
 
 from hemicycle.arrays import Float32Array, IndexArray
@@ -18,25 +17,27 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.limits import batch_slices
 from hemicycle.models.linear.classifier import LinearClassifier
 from hemicycle.models.linear.storage import load_classifier, save_classifier
+from hemicycle.models.static.network import NETWORK_FILE, SHIPPED_FOLDER, load_arrays, load_network
 from hemicycle.models.transformer.checkpoint import is_checkpoint
 from hemicycle.records import Record, read_record, write_record
-from hemicycle.resources import RESOURCES
 from hemicycle.text.words import CURRENT_RULES, TokenRules
 from hemicycle.topics.context import ContextModel
 from hemicycle.topics.networks import TopicNetwork
 from hemicycle.topics.rile import RileCorrection
 from hemicycle.topics.scheme import CODES
+from hemicycle.topics.static import StaticTopics, TermWeights
 
 SETTINGS_FILE, CONTEXT_FILE, NETWORK_FOLDER = "topics.json", "context.safetensors", "transformer"
-LANGUAGES = {"de": "German", "en": "English", "fr": "French", "nl": "Dutch"}
 
-SHIPPED_FOLDER = RESOURCES / "models/topics"
+_PARTS = ("with_terms", "without_terms")
 
 
 class TopicModelSettings(Record):
     format_version: Literal[1, 2] = 2
     language: str | None = None
     """None takes any."""
+    languages: tuple[str, ...] = ()
+    """In a multilingual model, those that this part codes."""
     trained_until: int | None = None
     n_units: int = 0
     correction: RileCorrection = RileCorrection()
@@ -46,7 +47,7 @@ class TopicModelSettings(Record):
 @dataclass(frozen=True, repr=False)
 class TopicModel(Displayed):
     settings: TopicModelSettings
-    classifier: LinearClassifier | TopicNetwork
+    classifier: LinearClassifier | TopicNetwork | StaticTopics
     context: ContextModel | None = None
 
     @property
@@ -62,8 +63,13 @@ class TopicModel(Displayed):
     def logits(self, texts: pl.Series, bounds: IndexArray) -> Float32Array:
         if isinstance(own := self.classifier, TopicNetwork):
             return own.logits(texts.to_list(), bounds).astype(np.float32)
-        batches = (own.logits(own.read(texts[rows])) for rows in batch_slices(texts))
-        return np.vstack([logits.astype(np.float32) for logits in batches])
+        batches = (texts[rows] for rows in batch_slices(texts))
+        if isinstance(own, StaticTopics):
+            return np.vstack(list(map(own.logits, batches)))
+        return np.vstack([own.logits(own.read(batch)).astype(np.float32) for batch in batches])
+
+    def for_language(self, language: str) -> "TopicModel | None":
+        return self if self.settings.language in (None, language) else None
 
     def probabilities(self, texts: pl.Series, bounds: IndexArray) -> Float32Array:
         """Each running text `d` has the rows from `bounds[d]` on."""
@@ -77,8 +83,10 @@ class TopicModel(Displayed):
         folder.mkdir(parents=True, exist_ok=True)
         if isinstance(self.classifier, TopicNetwork):
             self.classifier.copy_to(folder / NETWORK_FOLDER)
-        else:
+        elif isinstance(self.classifier, LinearClassifier):
             save_classifier(self.classifier, folder / "codes")
+        elif self.classifier.terms:
+            self.classifier.terms.save(folder)
         (folder / CONTEXT_FILE).write_bytes(save(vars(self.context)))
         write_record(self.settings, folder / SETTINGS_FILE)
 
@@ -90,26 +98,51 @@ class TopicModel(Displayed):
         return text, {"settings.metrics": metrics}
 
 
+@dataclass(frozen=True, repr=False)
+class MultilingualTopics(Displayed):
+    """One network codes all languages. Where there were coded sentences, their terms help it."""
+
+    with_terms: TopicModel
+    without_terms: TopicModel
+
+    has_codes, tokens = True, CURRENT_RULES
+
+    @property
+    def settings(self) -> TopicModelSettings:
+        return self.without_terms.settings
+
+    def for_language(self, language: str) -> TopicModel | None:
+        both = (self.with_terms, self.without_terms)
+        return next((own for own in both if language in own.settings.languages), None)
+
+    def save(self, folder: Path) -> None:
+        """Beside the network, which the model of positions has saved."""
+        for name in _PARTS:
+            getattr(self, name).save(folder / name)
+
+    def _overview(self) -> tuple[str, dict[str, pl.DataFrame]]:
+        return self.without_terms._overview()
+
+
+AnyTopicModel = TopicModel | MultilingualTopics
+
+
 @cache
-def built_in(language: str) -> TopicModel:
-    if language not in LANGUAGES:
-        raise HemicycleError(
-            f"The built-in models know {', '.join(LANGUAGES.values())}, not the language "
-            f"{language!r}. Name a multilingual checkpoint with `model=`, or train one. If the "
-            "language was misread, name `language=`."
-        )
-    return load_topic_model(SHIPPED_FOLDER / language)
+def built_in() -> MultilingualTopics:
+    return _load_multilingual(SHIPPED_FOLDER)
 
 
 def load_topic_model(
-    model: str | Path | TopicModel, remote_code: bool = False, labels: Sequence[str] = ()
-) -> TopicModel:
-    """A folder from `train(coded=...)`, or anyone's checkpoint."""
-    if isinstance(model, TopicModel):
+    model: str | Path | AnyTopicModel, remote_code: bool = False, labels: Sequence[str] = ()
+) -> AnyTopicModel:
+    """The built-in one, a folder from training, or anyone's checkpoint."""
+    if isinstance(model, AnyTopicModel):
         return model
     folder = Path(model)
-    if model in LANGUAGES and not folder.exists():
-        folder = SHIPPED_FOLDER / model
+    if model == SHIPPED_FOLDER.name:
+        return built_in()
+    if (folder / NETWORK_FILE).is_file():
+        return _load_multilingual(folder)
     if not (folder / SETTINGS_FILE).is_file():
         if is_checkpoint(model):
             return TopicModel(
@@ -119,13 +152,26 @@ def load_topic_model(
             f"There is no topic model {str(model)!r}. Give a Hugging Face id, or a folder with a "
             f"{SETTINGS_FILE} from `hemicycle.train(coded=...)` or a config.json."
         )
-    settings = read_record(TopicModelSettings, folder / SETTINGS_FILE)
-    try:
-        context = ContextModel(**load_file(folder / CONTEXT_FILE))
-    except (OSError, SafetensorError, TypeError) as error:
-        raise HemicycleError(f"{folder / CONTEXT_FILE} is missing or damaged: {error}") from error
+    return load_trained_topics(folder, remote_code)
+
+
+def load_trained_topics(folder: Path, remote_code: bool) -> TopicModel:
+    settings, context = _later_stages(folder)
     if (folder / NETWORK_FOLDER).is_dir():
         return TopicModel(
             settings, TopicNetwork.open(str(folder / NETWORK_FOLDER), remote_code), context
         )
     return TopicModel(settings, load_classifier(folder / "codes"), context)
+
+
+def _load_multilingual(folder: Path) -> MultilingualTopics:
+    network, parts = load_network(folder), []
+    for name, terms in zip(_PARTS, (TermWeights.load(folder / _PARTS[0]), None), strict=True):
+        settings, context = _later_stages(folder / name)
+        parts.append(TopicModel(settings, StaticTopics(network, terms), context))
+    return MultilingualTopics(*parts)
+
+
+def _later_stages(folder: Path) -> tuple[TopicModelSettings, ContextModel]:
+    settings = read_record(TopicModelSettings, folder / SETTINGS_FILE)
+    return settings, ContextModel(*load_arrays(folder / CONTEXT_FILE, ("prior", "weights")))

@@ -14,11 +14,10 @@ from hemicycle.io.merging import unreadable_rows
 from hemicycle.io.planning import DOCUMENT_SUFFIXES
 from hemicycle.io.text_column import texts_of
 from hemicycle.text.documents import as_ids, factorize
-from hemicycle.text.language import main_language
+from hemicycle.text.language import identify_languages, main_language
 from hemicycle.text.sentences import split_sentences
-from hemicycle.text.words import CURRENT_RULES
 from hemicycle.topics.dataset import DOCUMENT
-from hemicycle.topics.model import LANGUAGES, TopicModel, built_in
+from hemicycle.topics.model import AnyTopicModel, TopicModel
 from hemicycle.topics.rile import RileCorrection
 from hemicycle.topics.scheme import CODES, DOMAIN_OF, DOMAINS, IN_DOMAIN, TITLES
 
@@ -26,6 +25,7 @@ LONG_ROW = 800
 """Characters. One coded unit in ten thousand is longer."""
 
 _SURE_OF_LANGUAGE = 300  # Characters.
+_LIKELY = ("de", "en")  # For a few words that could be anything.
 _UNITS_AT_ONCE = 100_000
 
 
@@ -96,16 +96,13 @@ def likeliest_codes(codes: Float32Array, domain: IndexArray) -> IndexArray:
 
 
 def code_table(
-    table: pl.DataFrame,
-    options: CodingOptions,
-    model: TopicModel | None = None,
+    table: pl.DataFrame, options: CodingOptions, model: AnyTopicModel
 ) -> TopicPredictions:
-    """Without a model, each document gets the built-in one of its language."""
     name = texts_of(table, options.text_column).name
     given = as_texts(table[name])
-    texts = (model.tokens if model else CURRENT_RULES).normalise(given)
+    texts = model.tokens.normalise(given)
     language = options.language or (
-        main_language(texts, likely=LANGUAGES) if texts.str.contains(r"\p{L}").any() else "de"
+        main_language(texts, _LIKELY) if texts.str.contains(r"\p{L}").any() else "de"
     )
     is_split = (texts.str.len_chars() > LONG_ROW).fill_null(False) | options.split
     if "file" in table.columns:
@@ -118,11 +115,16 @@ def code_table(
     status = pl.Series("status", np.where(has_words, "other_language", "empty"), dtype=pl.String)
     status.scatter(unreadable_rows(table, name).gather(row_of).arg_true(), "unreadable")
     domains = np.zeros((len(units), len(DOMAINS)), dtype=np.float32)
-    codes = (
-        None if model and not model.has_codes else np.zeros((len(units), len(CODES)), np.float32)
-    )
+    codes = np.zeros((len(units), len(CODES)), np.float32) if model.has_codes else None
+    if options.language and isinstance(model, TopicModel):
+        parts = [(model, has_words)]
+    elif options.language:
+        parts = _models_by_language(pl.repeat(language, len(units), eager=True), has_words, model)
+    else:
+        languages = _document_languages(units, has_words, document_of, language)
+        parts = _models_by_language(languages, has_words, model)
     corrections = []
-    for own, is_own in _models_by_language(units, has_words, document_of, options, language, model):
+    for own, is_own in parts:
         for rows, bounds in _batches(np.flatnonzero(is_own), document_of):
             found = own.probabilities(units.gather(rows), bounds)
             domains[rows] = found if codes is None else found @ IN_DOMAIN
@@ -161,38 +163,32 @@ def _documents(table: pl.DataFrame, options: CodingOptions, is_split: BoolArray)
     return np.where(is_alone, len(table) + np.arange(len(table)), factorize(names)[1])
 
 
+def _document_languages(
+    units: pl.Series, has_words: BoolArray, document_of: IndexArray, main: str
+) -> pl.Series:
+    """For each unit. A short document is taken to be in the main language."""
+    rows = pl.DataFrame({"text": units, "document": document_of})
+    documents = rows.filter(has_words).group_by("document").agg(pl.col("text").str.join(" "))
+    long = documents.filter(pl.col("text").str.len_chars() >= _SURE_OF_LANGUAGE)
+    languages = identify_languages(long["text"])
+    return rows["document"].replace_strict(long["document"], languages, default=pl.lit(main))
+
+
 def _models_by_language(
-    units: pl.Series,
-    has_words: BoolArray,
-    document_of: IndexArray,
-    options: CodingOptions,
-    main: str,
-    model: TopicModel | None,
-) -> Iterator[tuple[TopicModel, BoolArray]]:
-    if model and (options.language or not model.settings.language):
-        yield model, has_words
-        return
-    language_of = np.full(len(units), main, dtype=object)
-    if not options.language:
-        documents = (
-            pl.DataFrame({"text": units, "document": document_of})
-            .with_row_index()
-            .filter(has_words)
-        )
-        long = documents.filter(
-            pl.col("text").str.len_chars().sum().over("document") >= _SURE_OF_LANGUAGE
-        )
-        for _, own in long.group_by("document"):
-            language_of[own["index"].to_numpy()] = main_language(own["text"], likely=LANGUAGES)
-    known = [str(model.settings.language)] if model else list(LANGUAGES)
-    found = [language for language in known if (language_of == language).any()]
-    if model and not found and len(units):
+    languages: pl.Series, has_words: BoolArray, model: AnyTopicModel
+) -> list[tuple[TopicModel, BoolArray]]:
+    found: dict[int, tuple[TopicModel, BoolArray]] = {}
+    for language in languages.filter(has_words).unique().sort():
+        if own := model.for_language(language):
+            rows = found.setdefault(id(own), (own, np.zeros_like(has_words)))[1]
+            rows |= has_words & (languages == language).to_numpy()
+    if has_words.any() and not found:
+        known = model.settings.languages or [str(model.settings.language)]
         raise HemicycleError(
-            f"The model knows the language {known[0]!r}, and the texts are in {main!r}. "
-            "To use it anyway, name `language=`."
+            f"The texts are in {languages.filter(has_words).mode().min()!r}, and the model knows "
+            f"{', '.join(map(repr, known))}. If the language was misread, name `language=`."
         )
-    for language in found or [main] * bool(len(units)):
-        yield model or built_in(language), has_words & (language_of == language)
+    return list(found.values())
 
 
 def _batches(rows: IndexArray, document_of: IndexArray) -> Iterator[tuple[IndexArray, IndexArray]]:

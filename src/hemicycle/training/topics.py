@@ -22,6 +22,7 @@ from hemicycle.topics.model import NETWORK_FOLDER, TopicModel, TopicModelSetting
 from hemicycle.topics.networks import TopicNetwork
 from hemicycle.topics.rile import fit_correction
 from hemicycle.topics.scheme import CODES, DOMAIN_OF, IN_DOMAIN
+from hemicycle.topics.static import StaticTopics
 from hemicycle.training.tuning import sample_rows
 
 MIN_UNITS = 100
@@ -64,7 +65,7 @@ def _train_linear(table: pl.DataFrame, seed: int) -> TopicModel:
     weights, bias, logits = fit_softmax(design, code_of, fold_of, len(CODES), seed)
     stored = weights.astype(np.float16).astype(np.float32)  # As on disk.
     expert = Expert("sentence", ((0, 1.0),), vocabulary, stored, bias)
-    return _fit_later_stages(replace(reader, experts=(expert,)), table, table, logits, seed)
+    return fit_later_stages(replace(reader, experts=(expert,)), table, table, logits, seed)
 
 
 def _train_network(
@@ -92,11 +93,11 @@ def _train_network(
     tuner.save(folder / NETWORK_FOLDER)
     network = TopicNetwork.open(str(folder / NETWORK_FOLDER), base.remote_code)
     logits = TopicModel(TopicModelSettings(), network).logits(held_out["text"], bounds_of(held_out))
-    return _fit_later_stages(network, training, held_out, logits, seed)
+    return fit_later_stages(network, training, held_out, logits, seed)
 
 
-def _fit_later_stages(
-    classifier: LinearClassifier | TopicNetwork,
+def fit_later_stages(
+    classifier: LinearClassifier | TopicNetwork | StaticTopics,
     training: pl.DataFrame,
     held_out: pl.DataFrame,
     logits: Float32Array,

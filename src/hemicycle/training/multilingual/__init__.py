@@ -1,0 +1,1 @@
+"""Train the multilingual model: word vectors, the network, the experts' positions and topics."""
