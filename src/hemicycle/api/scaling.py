@@ -18,7 +18,7 @@ from hemicycle.io.reading import is_stored, read_table
 from hemicycle.progress import Progress, log, shows_progress, step
 from hemicycle.scaling.corpus import Corpus, Ids, Names, listed_ids
 from hemicycle.scaling.estimator import Anchors, Method
-from hemicycle.scaling.methods import METHODS, method_named
+from hemicycle.scaling.methods import METHODS, method_named as method_named
 from hemicycle.scaling.prompts import DEFAULTS
 from hemicycle.scaling.result import Scale
 from hemicycle.scaling.settings import read_settings, seeds_of

@@ -67,6 +67,7 @@ _corpus = shared.together(
 def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options: Any) -> None:
     """Scale documents or actors by their words, with Wordfish or another method."""
     from hemicycle.api.files import check_report
+    from hemicycle.api.scaling import method_named
 
     tables = {name: options.pop(name) for name in ("words", "topics")}
     report, charts = options.pop("report"), options.pop("charts")
@@ -75,9 +76,9 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     for key, value in (_pair(setting, options) for setting in options.pop("settings")):
         is_further = key == "remove" and key in settings
         settings[key] = f"{settings[key]},{value}" if is_further else value
-    for given in api.methods().filter(method=method.lower())["tables"]:
-        if missing := [name for name, path in tables.items() if path and name not in given]:
-            raise HemicycleError(f"{method} has no table for --{missing[0]}.")
+    for name in filter(tables.get, tables):
+        if name not in method_named(method).gives:
+            raise HemicycleError(f"{method} has no table for --{name}.")
     read = [inputs, options["references"], options["seeds"], options["documents"]]
     check([output, *tables.values()], read)
     check_report(report, charts, read)

@@ -7,6 +7,7 @@ import polars as pl
 
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.errors import HemicycleError
+from hemicycle.parallel.threads import thread_map
 from hemicycle.text.counts import Counts
 
 _FEWEST_TERMS = 40
@@ -18,9 +19,10 @@ def half_positions(counts: Counts, place: Callable[[Counts], Float64Array]) -> F
         return None
     is_first = np.argsort(np.argsort(-counts.frequencies, kind="stable")) % 2 == 0
     try:
-        return np.column_stack([place(_only(counts, kept)) for kept in (is_first, ~is_first)])
+        halves = thread_map(lambda kept: place(_only(counts, kept)), (is_first, ~is_first))
     except HemicycleError:  # Half of the words are too few for a scale.
         return None
+    return np.column_stack(halves)
 
 
 def _only(counts: Counts, kept: BoolArray) -> Counts:

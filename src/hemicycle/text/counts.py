@@ -95,6 +95,7 @@ def column_sums(matrix: SparseMatrix) -> Float64Array:
 
 def membership(group_of: IndexArray, n_groups: int) -> SparseMatrix:
     """A row for each member, with a one at its group. Group -1 is none."""
-    members = np.flatnonzero(group_of >= 0).astype(np.int32)
-    cells = (members, group_of[members].astype(np.int32))
-    return csr_array((np.ones(len(members)), cells), shape=(len(group_of), n_groups))
+    is_member = group_of >= 0
+    bounds = np.append(0, np.cumsum(is_member)).astype(np.int32)
+    cells = (np.ones(bounds[-1]), group_of[is_member].astype(np.int32), bounds)
+    return csr_array(cells, shape=(len(group_of), n_groups))

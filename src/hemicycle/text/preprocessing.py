@@ -1,7 +1,8 @@
 """Texts to counts, by settings that are kept with every result."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, Self
 
 import numpy as np
@@ -13,9 +14,10 @@ from scipy.sparse import csr_array, vstack
 from hemicycle.arrays import IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.limits import batch_slices
+from hemicycle.parallel.threads import thread_map
 from hemicycle.records import Record
 from hemicycle.text.counts import Counts, SparseMatrix
-from hemicycle.text.numbering import KeyIndex, RowCache
+from hemicycle.text.numbering import KeyIndex, PoisonLock, RowCache
 from hemicycle.text.quanteda import QuantedaTokeniser
 from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 from hemicycle.text.tokens import Tokeniser, Tokens, appended
@@ -150,16 +152,12 @@ def count_terms(
 ) -> Counts:
     """Nothing is trimmed yet."""
     counter = _Counter(preprocessing, rules)
-    parts = [counter(texts[rows]) for rows in batch_slices(texts)]
-    width = len(counter.terms)
-    parts = [csr_array((p.data, p.indices, p.indptr), shape=(p.shape[0], width)) for p in parts]
-    matrix = csr_array(vstack(parts, format="csr"))
-    del parts
+    batches = thread_map(counter, (texts[rows] for rows in batch_slices(texts)))
     # In alphabetical order, so that nothing depends on which text came first.
     order = counter.terms.arg_sort().to_numpy()
-    matrix.indices = np.argsort(order).astype(np.int32)[matrix.indices]
-    matrix.has_sorted_indices = False
-    matrix.sort_indices()
+    parts = thread_map(partial(_Occurrences.counted, column_of=np.argsort(order)), batches)
+    del batches
+    matrix = csr_array(vstack(parts, format="csr"))
     counts = Counts(matrix, counter.terms.gather(order).alias("term"))
     # An n-gram reaches across stop words, so a phrase may match it and no text.
     phrases = [e for e in preprocessing.remove if ("_" in e or " " in e) and e[0] != EXACT]
@@ -189,25 +187,44 @@ def term_sequences(
     return sequences[: len(texts)]
 
 
+@dataclass(frozen=True)
+class _Occurrences:
+    """The text and the term of each token and n-gram in a batch."""
+
+    text_of: NDArray[np.int32]
+    term_of: NDArray[np.int32]
+    n_texts: int
+
+    def counted(self, column_of: IndexArray) -> SparseMatrix:
+        """numpy sorts whole numbers many times as fast as scipy sorts cells."""
+        keys = self.text_of.astype(np.int64) << 32 | column_of.take(self.term_of)
+        cells, counts = np.unique(keys, return_counts=True)
+        bounds = np.searchsorted(cells, np.arange(self.n_texts + 1) << 32).astype(np.int32)
+        columns = (cells & 0xFFFFFFFF).astype(np.int32)
+        return csr_array((counts.astype(float), columns, bounds), (self.n_texts, len(column_of)))
+
+
 class _Counter:
-    """A term keeps its column from one batch to the next."""
+    """A term keeps its number from one batch to the next. Threads may share it."""
 
     def __init__(self, preprocessing: Preprocessing, rules: TokenRules) -> None:
         self._preprocessing, self.tokenise = preprocessing, _Remover(preprocessing, rules)
-        self._numbering, self._term_of_type = KeyIndex(), RowCache()
+        self._numbering, self._term_of_type, self._lock = KeyIndex(), RowCache(), PoisonLock()
         self.terms = pl.Series(dtype=pl.String)
 
-    def __call__(self, texts: pl.Series) -> SparseMatrix:
+    def __call__(self, texts: pl.Series) -> _Occurrences:
         tokens = self.tokenise(texts)
-        known = self._term_of_type.up_to(len(tokens.types), lambda n: self._number(tokens.types[n]))
-        term_of = known[tokens.type_of]
         text_of = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(tokens.bounds))
-        term_of, text_of = term_of[term_of != _STOP], text_of[term_of != _STOP]
-        grams = [(text_of[term_of >= 0], term_of[term_of >= 0]), *self._phrases(text_of, term_of)]
-        rows, columns = (np.concatenate(part).astype(np.int32) for part in zip(*grams, strict=True))
-        return csr_array(
-            (np.ones(len(rows)), (rows, columns)), shape=(len(texts), len(self.terms))
-        ).copy()
+        with self._lock:
+            types = tokens.types
+            known = self._term_of_type.up_to(len(types), lambda new: self._number(types[new]))
+        term_of = known.take(tokens.type_of)
+        grams = [(text_of[term_of >= 0], term_of[term_of >= 0])]
+        if self._preprocessing.ngrams > 1:
+            with self._lock:
+                grams += self._phrases(text_of[term_of != _STOP], term_of[term_of != _STOP])
+        rows, terms = (np.concatenate(part, dtype=np.int32) for part in zip(*grams, strict=True))
+        return _Occurrences(rows, terms, len(texts))
 
     def _number(self, words: pl.Series) -> IndexArray:
         terms = self._preprocessing.terms_of(words)

@@ -8,7 +8,7 @@ import re
 import numpy as np
 import polars as pl
 
-from hemicycle.text.numbering import KeyIndex
+from hemicycle.text.numbering import KeyIndex, PoisonLock
 from hemicycle.text.tokens import Tokens, appended
 
 _MARKS = r"[\p{wb=Extend}\p{wb=Format}\p{wb=ZWJ}]*"
@@ -31,10 +31,11 @@ _DROPPED = r"^(?:\p{P}|[\p{Z}\p{C}\p{M}]+)$"
 
 
 class QuantedaTokeniser:
-    """As in `Tokeniser`, a type keeps its number from one call to the next."""
+    """As in `Tokeniser`, a type keeps its number from one call to the next, in any thread."""
 
     def __init__(self) -> None:
         self._numbers, self._types = KeyIndex(), pl.Series(dtype=pl.String)
+        self._lock = PoisonLock()
 
     def __call__(self, texts: pl.Series) -> Tokens:
         texts = texts.fill_null("").str.normalize("NFC")
@@ -43,9 +44,10 @@ class QuantedaTokeniser:
         word = pl.element().filter(~pl.element().str.contains(_DROPPED)).str.to_lowercase()
         lists = texts.str.extract_all(_TOKEN).list.eval(word)
         tokens = lists.explode().drop_nulls()
-        type_of, new = self._numbers.number(tokens.hash().to_numpy())
-        self._types = appended(self._types, tokens.gather(new))
-        return Tokens(self._types, type_of, np.cumsum([0, *lists.list.len()], dtype=np.intp))
+        with self._lock:
+            type_of, new = self._numbers.number(tokens.hash().to_numpy())
+            self._types = types = appended(self._types, tokens.gather(new))
+        return Tokens(types, type_of, np.cumsum([0, *lists.list.len()], dtype=np.intp))
 
 
 def _with_spaces(run: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from hemicycle.arrays import Float64Array
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.scaling.averaging import sandwich_errors
 from hemicycle.scaling.data import PreparedCorpus, linked_documents
 from hemicycle.scaling.estimator import Anchors, Estimate, Method, Placement
@@ -34,11 +34,23 @@ class CorrespondenceAnalysis(Method):
     """The first that is given."""
     smooth: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0.0
 
+    @property
+    def _n_axes(self) -> int:
+        return self.axis - 1 + self.dimensions
+
+    def _axes(self, counts: Counts) -> tuple[Float64Array, Float64Array, Float64Array]:
+        values, positions, weights = correspondence_axes(counts.matrix, self._n_axes, self.smooth)
+        require_axes(len(values), self._n_axes)
+        return values, positions, weights
+
+    def _positions(self, data: PreparedCorpus) -> tuple[IndexArray, Float64Array]:
+        _, rows, counts = linked_documents(data, self._n_axes)
+        return rows, self._axes(counts)[1][:, self.axis - 1 :]
+
     def _estimate(self, data: PreparedCorpus, anchors: Anchors) -> Estimate:
-        wanted, given = self.axis - 1 + self.dimensions, slice(self.axis - 1, None)
+        wanted, given = self._n_axes, slice(self.axis - 1, None)
         status, rows, counts = linked_documents(data, wanted)
-        values, positions, weights = correspondence_axes(counts.matrix, wanted, self.smooth)
-        require_axes(len(values), wanted)
+        values, positions, weights = self._axes(counts)
         masses = counts.frequencies + self.smooth * len(rows)
         words = word_table(counts, weights[:, given]).with_columns(mass=masses / masses.sum())
         constants = {

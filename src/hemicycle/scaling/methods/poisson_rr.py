@@ -56,8 +56,7 @@ class PoissonReducedRank(Method):
     def _estimate(self, data: PreparedCorpus, anchors: Anchors) -> Estimate:
         status, rows, counts = linked_documents(data, self.dimensions)
         periods = _periods(data.documents[rows], counts) if self.over_time else None
-        solution = fitting.fit(counts.matrix, self.dimensions, self.prior_sd, self.max_iterations)
-        solution = fitting.rotated(solution, solution.beta - solution.beta.mean(axis=0))
+        solution = self._solve(counts)
         if periods:
             estimate = self._time_varying(status, rows, counts, solution, *periods)
         else:
@@ -81,6 +80,18 @@ class PoissonReducedRank(Method):
             constants=estimate.constants | {"unit": unit},
             notes=outlier_notes(data.documents["id"].gather(rows), estimate.placed.positions[:, 0]),
         )
+
+    def _positions(self, data: PreparedCorpus) -> tuple[IndexArray, Float64Array]:
+        if self.over_time:
+            return super()._positions(data)
+        _, rows, counts = linked_documents(data, self.dimensions)
+        return rows, self._solve(counts, fitting.REFIT_TOLERANCE).theta
+
+    def _solve(self, counts: Counts, tolerance: float = fitting.TOLERANCE) -> fitting.Solution:
+        solution = fitting.fit(
+            counts.matrix, self.dimensions, self.prior_sd, self.max_iterations, tolerance=tolerance
+        )
+        return fitting.rotated(solution, solution.beta - solution.beta.mean(axis=0))
 
     def _time_varying(
         self,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.data import PreparedCorpus, linked_documents
 from hemicycle.scaling.estimator import Anchors, Estimate, Method, Placement
@@ -14,6 +15,7 @@ from hemicycle.scaling.poisson import estimates, fitting
 from hemicycle.scaling.poisson.estimates import Intervals
 from hemicycle.scaling.poisson.replication import Dispersion, replicate
 from hemicycle.scaling.result import PositionEstimates, outlier_notes
+from hemicycle.text.counts import Counts
 
 
 @dataclass(kw_only=True)
@@ -55,10 +57,7 @@ class Wordfish(Method):
             words = estimates.words_of(counts, solution).with_columns(dispersion=phi)
             constants["pull"] = 1 / (solution.beta**2).sum()  # Its prior is on the positions.
         else:
-            solution = fitting.fit(
-                counts.matrix, self.dimensions, self.prior_sd, self.max_iterations
-            )
-            solution = fitting.rotated(solution, solution.beta)
+            solution = self._solve(counts)
             placed = estimates.with_errors(counts, solution, self.prior_sd, self.intervals)
             words = estimates.words_of(counts, solution)
         if self.resamples:
@@ -73,6 +72,18 @@ class Wordfish(Method):
         return Estimate(
             status, rows, placed, words, solution.converged, diagnostics, constants, notes
         )
+
+    def _positions(self, data: PreparedCorpus) -> tuple[IndexArray, Float64Array]:
+        if self.solver == "quanteda":
+            return super()._positions(data)
+        _, rows, counts = linked_documents(data, self.dimensions)
+        return rows, self._solve(counts, fitting.REFIT_TOLERANCE).theta
+
+    def _solve(self, counts: Counts, tolerance: float = fitting.TOLERANCE) -> fitting.Solution:
+        solution = fitting.fit(
+            counts.matrix, self.dimensions, self.prior_sd, self.max_iterations, tolerance=tolerance
+        )
+        return fitting.rotated(solution, solution.beta)
 
     def _place(self, new: Placement) -> PositionEstimates:
         return estimates.place_new(new.counts, new.words, new.constants, self.intervals)

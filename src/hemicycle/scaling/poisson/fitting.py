@@ -15,8 +15,8 @@ from hemicycle.scaling.poisson.moments import model_sums, solved
 from hemicycle.scaling.svd import NoAxisError, correspondence_axes, require_axes
 from hemicycle.text.counts import SparseMatrix, column_sums, row_sums
 
-_TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
-_REFIT_TOLERANCE = 1e-7
+TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
+REFIT_TOLERANCE = 1e-7
 _REMEMBERED_STEPS = 12
 _STARTS = 3
 _MAX_CELLS_FOR_STARTS = 2_000_000
@@ -47,7 +47,7 @@ def fit(
     max_iterations: int,
     *,
     one_start: bool = False,
-    tolerance: float = _TOLERANCE,
+    tolerance: float = TOLERANCE,
 ) -> Solution:
     """From correspondence analysis. Small problems also start from its next axes."""
     is_small = matrix.shape[0] * matrix.shape[1] <= _MAX_CELLS_FOR_STARTS and not one_start
@@ -68,7 +68,7 @@ def fit(
 
 def refit(matrix: SparseMatrix, whole: Solution, kept: BoolArray, prior_sd: float) -> Float64Array:
     start = Solution(whole.psi[kept], whole.beta[kept], whole.theta)
-    return _maximise(matrix[:, kept], start, prior_sd, 100, _REFIT_TOLERANCE).theta
+    return _maximise(matrix[:, kept], start, prior_sd, 100, REFIT_TOLERANCE).theta
 
 
 def fit_roughly(matrix: SparseMatrix, dimensions: int, prior_sd: float) -> Float64Array:
@@ -167,7 +167,7 @@ def _maximise(
         if (curvature := float(step @ (change := reached.gradient - point.gradient))) > 0:
             history.append((step, change, curvature))
         vector, point = vector + step, reached
-    converged = bool(gain <= max(tolerance, _REFIT_TOLERANCE))
+    converged = bool(gain <= max(tolerance, REFIT_TOLERANCE))
     return _standardised(Solution(*problem.split(vector), -point.loss, steps, converged))
 
 

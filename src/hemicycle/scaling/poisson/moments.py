@@ -1,20 +1,28 @@
 """Sums over all cells of the model, without the dense matrix.
 
-Given its length, a document's word probabilities depend on its position alone. In one dimension
-they are worked out on a grid of positions and interpolated.
+Given its length, a document's word probabilities depend on its position alone, and a word's rates
+on its weight. In one dimension they are worked out on grids of both, and interpolated.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
 from hemicycle.arrays import Float64Array
 from hemicycle.text.counts import SparseMatrix
 
 _CELLS_AT_ONCE = 250_000
+_MAX_CELLS = 100_000
+_FEW_NODES = 20  # With no more positions, a grid of the weights costs more than it saves.
 _STENCIL = np.arange(-3, 5)
-_GAPS = _STENCIL[:, None] - _STENCIL + np.eye(len(_STENCIL))
+# A column for each node's Lagrange polynomial, with a row for each power.
+_LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
+# By how much the log of a rate may change from one node to the next. Few words are as steep as the
+# steepest, but many documents are nearly as far out as the farthest.
+_POSITION_STEP, _WEIGHT_STEP = 0.7, 0.25
+_MAX_LOG_RANGE = 500  # Rates that differ by more cannot be summed as they are.
 
 
 @dataclass(frozen=True)
@@ -45,36 +53,75 @@ class Sums:
     """Of the positions, under each word's expected counts."""
 
 
+@dataclass(frozen=True)
+class _Grid:
+    """Nodes that stand in for points. Without `spread`, they are the points themselves."""
+
+    nodes: Float64Array
+    spread: SparseMatrix | None = None
+    """Each point's Lagrange weights on the eight nearest nodes."""
+
+    @classmethod
+    def of(cls, points: Float64Array, others: Float64Array, step: float) -> "_Grid":
+        if points.shape[1] > 1 or len(points) <= 4 * len(_STENCIL):
+            return cls(points)
+        spacing = 2.0 ** np.floor(np.log2(step / np.abs(others).max(initial=1)))
+        places = points[:, 0] / spacing
+        cells = np.floor(places)
+        if not np.ptp(cells) < _MAX_CELLS:
+            return cls(points)
+        starts = (cells - cells.min()).astype(np.intp)
+        is_node = np.convolve(np.bincount(starts), np.ones_like(_STENCIL)) > 0
+        nodes = (np.flatnonzero(is_node) + cells.min() + _STENCIL[0]) * spacing
+        if len(nodes) >= len(points):
+            return cls(points)
+        powers = np.ones((len(_STENCIL), len(points)))
+        offsets = places - cells - 0.5
+        for lower, higher in pairwise(powers):
+            np.multiply(lower, offsets, out=higher)
+        stencils = (np.cumsum(is_node) - 1)[:, None] + np.arange(len(_STENCIL))
+        columns = stencils.astype(np.int32).take(starts, axis=0).ravel()
+        bounds = np.arange(0, len(columns) + 1, len(_STENCIL), dtype=np.int32)
+        weights = ((powers.T @ _LAGRANGE).ravel(), columns, bounds)
+        return cls(nodes[:, None], csr_array(weights, shape=(len(points), len(nodes))))
+
+    def to_nodes(self, masses: Float64Array) -> Float64Array:
+        return masses if self.spread is None else np.asarray(self.spread.T @ masses)
+
+    def to_points(self, values: Float64Array) -> Float64Array:
+        """`values` and the result have a row for each quantity."""
+        return values if self.spread is None else np.array([self.spread @ row for row in values])
+
+
 def model_sums(
-    psi: Float64Array,
-    beta: Float64Array,
-    theta: Float64Array,
-    lengths: Float64Array,
-    power: int = 1,
+    psi: Float64Array, beta: Float64Array, theta: Float64Array, lengths: Float64Array
 ) -> Sums:
-    """With `power` 2, the probabilities are squared."""
-    nodes, spread = _grid(theta, beta)
-    dimensions, of_words = beta.shape[1], _powers(beta)
-    of_nodes = _powers(nodes) * np.asarray(spread.T @ lengths)[:, None]
-    by_node, log_totals = np.empty_like(of_nodes), np.empty(len(nodes))
-    by_word = np.zeros(of_words.shape[::-1])
-    terms = np.vstack([psi, beta.T])
-    step = max(8, _CELLS_AT_ONCE // len(psi))
-    for start in range(0, len(nodes), step):
+    positions, weights = _Grid.of(theta, beta, _POSITION_STEP), _Grid(beta)
+    if len(positions.nodes) > _FEW_NODES and np.ptp(psi) < _MAX_LOG_RANGE:
+        weights = _Grid.of(beta, positions.nodes, _WEIGHT_STEP)
+    # A word's own rate is either in the exponent, or a mass that is spread over the nodes.
+    if weights.spread is None:
+        intercepts, masses = psi, np.ones(len(psi))
+    else:
+        intercepts, masses = np.full(len(weights.nodes), psi.max()), np.exp(psi - psi.max())
+    of_words = _powers(weights.nodes) * weights.to_nodes(masses)
+    of_documents = _powers(positions.nodes) * positions.to_nodes(lengths)
+    by_document, log_totals = np.empty_like(of_documents), np.empty((1, len(positions.nodes)))
+    by_word, terms = np.zeros_like(of_words), np.vstack([intercepts, weights.nodes.T])
+    points = np.column_stack([np.ones(len(positions.nodes)), positions.nodes])
+    step = max(8, _CELLS_AT_ONCE // len(intercepts))
+    for start in range(0, len(points), step):
         rows = slice(start, start + step)
-        rates = np.column_stack([np.ones(len(nodes[rows])), nodes[rows]]) @ terms
-        largest = rates.max(axis=1, keepdims=True)
-        np.exp(np.subtract(rates, largest, out=rates), out=rates)
-        totals = rates.sum(axis=1, keepdims=True)
-        log_totals[rows] = (largest + np.log(totals))[:, 0]
-        if power != 1:
-            rates, totals = rates**power, totals**power
-        by_node[rows] = rates @ of_words / totals
-        by_word += (of_nodes[rows] / totals).T @ rates
+        rates = points[rows] @ terms
+        largest = rates.max(axis=1)
+        np.exp(np.subtract(rates, largest[:, None], out=rates), out=rates)
+        sums = of_words @ rates.T
+        log_totals[:, rows], by_document[:, rows] = largest + np.log(sums[0]), sums / sums[0]
+        by_word += (of_documents[:, rows] / sums[0]) @ rates
     return Sums(
-        np.asarray(spread @ log_totals),
-        Moments.of(np.asarray(spread @ by_node), dimensions),
-        Moments.of(by_word.T, dimensions),
+        positions.to_points(log_totals)[0],
+        Moments.of(positions.to_points(by_document).T, beta.shape[1]),
+        Moments.of((weights.to_points(by_word) * masses).T, beta.shape[1]),
     )
 
 
@@ -86,24 +133,6 @@ def solved(matrices: Float64Array, vectors: Float64Array) -> Float64Array:
 
 
 def _powers(points: Float64Array) -> Float64Array:
-    products = (points[:, :, None] * points[:, None, :]).reshape(len(points), points.shape[1] ** 2)
-    return np.column_stack([np.ones(len(points)), points, products])
-
-
-def _grid(theta: Float64Array, beta: Float64Array) -> tuple[Float64Array, SparseMatrix]:
-    """Nodes, and each document's Lagrange weights on the eight nearest.
-
-    The steepest word's rate changes by at most half its log between two nodes.
-    """
-    if theta.shape[1] == 1 and len(theta) > 4 * len(_STENCIL):
-        spacing = 2.0 ** np.floor(np.log2(0.7 / max(np.abs(beta).max(), 1)))
-        cells = np.floor(theta / spacing)
-        nodes = np.unique(np.unique(cells)[:, None] + _STENCIL)
-        if len(nodes) < len(theta):
-            distances = theta / spacing - cells - _STENCIL
-            others = np.where(np.eye(len(_STENCIL)), 1, distances[:, None, :]).prod(axis=2)
-            columns = np.searchsorted(nodes, cells) + _STENCIL
-            starts = np.arange(len(theta) + 1) * len(_STENCIL)
-            weights = ((others / _GAPS.prod(axis=1)).ravel(), columns.ravel(), starts)
-            return nodes[:, None] * spacing, csr_array(weights, shape=(len(theta), len(nodes)))
-    return theta, csr_array(eye_array(len(theta), format="csr"))
+    """Rows of ones, of each coordinate, and of each product of two."""
+    products = (points.T[:, None] * points.T).reshape(points.shape[1] ** 2, len(points))
+    return np.vstack([np.ones(len(points)), points.T, products])

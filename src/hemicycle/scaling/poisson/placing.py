@@ -3,12 +3,13 @@
 import numpy as np
 
 from hemicycle.arrays import Float64Array
+from hemicycle.parallel.threads import thread_map
 from hemicycle.scaling.poisson.moments import model_sums, solved
 from hemicycle.scaling.result import PositionEstimates
 from hemicycle.stats.resampling import MAX_LEVERAGE, satterthwaite_df
-from hemicycle.text.counts import SparseMatrix, row_sums
+from hemicycle.text.counts import SparseMatrix, membership, row_sums
 
-_ROWS_AT_ONCE = 2000
+_ROWS_AT_ONCE = 500
 
 
 def place(
@@ -52,21 +53,23 @@ def sandwich_errors(
 ) -> PositionEstimates:
     """From each cell's residual, enlarged by its leverage. Never below the Poisson errors."""
     lengths = row_sums(matrix)
-    sums, squared = (model_sums(psi, beta, theta, lengths, power) for power in (1, 2))
+    # Doubled parameters give the squared probabilities, but for their total.
+    sums, squared = (model_sums(n * psi, n * beta, theta, lengths) for n in (1, 2))
     means, twice = sums.documents.mean, squared.documents
     inverse = np.linalg.inv(
         lengths[:, None, None] * sums.documents.covariance + np.eye(theta.shape[1])
     )
     # First as if all counts were zero. Then the others are put right.
-    gap = twice.mean - means
-    middle = (lengths**2 * twice.total)[:, None, None] * (
-        twice.covariance + gap[:, :, None] * gap[:, None]
+    gap, total = twice.mean / 2 - means, np.exp(squared.log_totals - 2 * sums.log_totals)
+    middle = (lengths**2 * total)[:, None, None] * (
+        twice.covariance / 4 + gap[:, :, None] * gap[:, None]
     )
     squares = np.diagonal(inverse @ middle @ inverse, axis1=1, axis2=2).copy()
-    fourth_powers = np.zeros_like(squares)
-    for start in range(0, len(theta), _ROWS_AT_ONCE):
+
+    def corrections(start: int) -> Float64Array:
+        """For some rows: what their filled cells add to the squares, and the fourth powers."""
         cells = matrix[start : start + _ROWS_AT_ONCE].tocoo()
-        rows, columns = cells.row + start, cells.col
+        rows, columns = cells.row.astype(np.intp) + start, cells.col.astype(np.intp)
         shares = np.exp(
             psi[columns] + (beta[columns] * theta[rows]).sum(axis=1) - sums.log_totals[rows]
         )
@@ -74,9 +77,12 @@ def sandwich_errors(
         pulls = (inverse[rows] * centred[:, None]).sum(axis=2)
         leverage = (shares + expected * (pulls * centred).sum(axis=1)).clip(max=MAX_LEVERAGE)
         moves = (pulls * ((cells.data - expected) / (1 - leverage))[:, None]) ** 2
-        for axis, (move, pull) in enumerate(zip(moves.T, pulls.T, strict=True)):
-            squares[:, axis] += np.bincount(rows, move - (pull * expected) ** 2, len(theta))
-            fourth_powers[:, axis] += np.bincount(rows, move**2, len(theta))
+        by_row = membership(rows - start, cells.shape[0]).T
+        return np.array([by_row @ (moves - (pulls * expected[:, None]) ** 2), by_row @ moves**2])
+
+    starts = range(0, max(len(theta), 1), _ROWS_AT_ONCE)
+    added, fourth_powers = np.hstack(thread_map(corrections, starts))
+    squares += added
     simple = np.diagonal(inverse, axis1=1, axis2=2)
     df = np.where(squares > simple, satterthwaite_df(squares, fourth_powers), np.inf)
     return PositionEstimates(theta, np.sqrt(np.maximum(squares, simple)), df)
