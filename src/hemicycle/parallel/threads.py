@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The results are in the order of the items."""
+    if len(items := list(items)) == 1:
+        return [work(items[0])]
     with ThreadPoolExecutor(n_threads()) as threads:
         return list(threads.map(work, items))
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.scaling.result import Scale
-from hemicycle.text.counts import Counts, row_sums
+from hemicycle.scaling.row_blocks import RowBlocks
+from hemicycle.text.counts import Counts, SparseMatrix, row_sums
 from hemicycle.text.language import is_surely_not, main_language
 
 # Only a document whose words are this much rarer than usual has its language identified.
@@ -16,12 +18,16 @@ _TELLING_TERMS = 200
 
 def stray_documents(counts: Counts, texts: pl.DataFrame, language: str | None) -> BoolArray:
     """`counts` are untrimmed, and `texts` has each `text` with the row of its `document`."""
-    matrix, lengths = counts.matrix, counts.lengths.clip(min=1)
-    shares = matrix.data / np.repeat(lengths, np.diff(matrix.indptr))
-    others = np.bincount(matrix.indices, shares)[matrix.indices] - shares
-    weighted = matrix.copy()
-    weighted.data = shares * np.sqrt(others.clip(min=0))
-    familiarity, has_words = row_sums(weighted), counts.lengths > 0
+    blocks, lengths = RowBlocks(counts.matrix), counts.lengths
+    has_words, lengths = lengths > 0, lengths.clip(min=1)
+    totals = blocks.transposed_times(1 / lengths)
+
+    def familiarities(block: SparseMatrix, rows: slice) -> Float64Array:
+        shares = block.data / np.repeat(lengths[rows], np.diff(block.indptr))
+        weighted = shares * np.sqrt((totals[block.indices] - shares).clip(min=0))
+        return row_sums(csr_array((weighted, block.indices, block.indptr), block.shape))
+
+    familiarity = blocks.stacked(familiarities)
     if has_words.sum() < 3:
         return np.zeros_like(has_words)
     is_odd = has_words & (familiarity < _UNFAMILIAR * np.quantile(familiarity[has_words], 0.75))

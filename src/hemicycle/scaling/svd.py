@@ -1,34 +1,15 @@
-"""Leading singular vectors of sparse matrices, without ever making one dense."""
-
-from collections.abc import Callable
+"""The axes of correspondence analysis, without ever making a large matrix dense."""
 
 import numpy as np
 from scipy.sparse import diags_array
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from hemicycle.arrays import Float64Array
 from hemicycle.errors import HemicycleError
+from hemicycle.scaling.lanczos import leading_eigenvectors
+from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.text.counts import SparseMatrix
 
-_DENSE_SIZE = 150
 _NOISE = 1e-13
-
-
-def leading_eigenvectors(
-    times: Callable[[Float64Array], Float64Array],
-    size: int,
-    count: int,
-    whole: Callable[[], Float64Array] | None = None,
-) -> tuple[Float64Array, Float64Array]:
-    """Of a symmetric matrix, largest first. `whole` gives all of it, if that is quicker."""
-    if size <= max(_DENSE_SIZE, 10 * count):
-        values, vectors = np.linalg.eigh(whole() if whole else times(np.eye(size)))
-    else:
-        operator = LinearOperator((size, size), lambda v: times(v.reshape(-1, 1)), dtype=float)
-        start = np.random.default_rng(0).standard_normal(size)
-        values, vectors = eigsh(operator, count, which="LA", v0=start, tol=1e-10)
-    order = np.argsort(-values)[:count]
-    return values[order], vectors[:, order]
 
 
 def correspondence_axes(
@@ -42,14 +23,17 @@ def correspondence_axes(
     row_sums: Float64Array = matrix.sum(axis=1)[:, None] + smooth * n_columns
     column_sums = matrix.sum(axis=0)[:, None] + smooth * n_rows
     roots, total = np.sqrt(row_sums), row_sums.sum()
+    blocks = RowBlocks(matrix)
 
     def column_means(scores: Float64Array) -> Float64Array:
-        return np.asarray((matrix.T @ scores + smooth * scores.sum(axis=0)) / column_sums)
+        return np.asarray(
+            (blocks.transposed_times(scores) + smooth * scores.sum(axis=0)) / column_sums
+        )
 
     def times(vectors: Float64Array) -> Float64Array:
         means = column_means(vectors / roots)
         trivial = roots @ (roots.T @ vectors) / total
-        return np.asarray((matrix @ means + smooth * means.sum(axis=0)) / roots - trivial)
+        return np.asarray((blocks.times(means) + smooth * means.sum(axis=0)) / roots - trivial)
 
     def whole() -> Float64Array:
         shared = smooth * (matrix @ (1 / column_sums))

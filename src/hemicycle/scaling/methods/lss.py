@@ -8,16 +8,19 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import Field
 
 from hemicycle.arrays import Float64Array
+from hemicycle.compiling import vectorised
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.averaging import WordIntervals, mean_weights, rescaled
 from hemicycle.scaling.data import PreparedCorpus, content_keys
 from hemicycle.scaling.estimator import Anchors, Estimate, Method, Placement
+from hemicycle.scaling.lanczos import leading_eigenvectors
 from hemicycle.scaling.passages import with_passage_errors
 from hemicycle.scaling.result import PositionEstimates, word_table
-from hemicycle.scaling.svd import leading_eigenvectors
+from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.stats.fightin_words import fightin_words
 from hemicycle.text.counts import Counts, SparseMatrix
 
@@ -128,8 +131,9 @@ class LatentSemanticScaling(Method):
                 np.sign(matrix.data) if self.weighting == "binary" else np.log1p(matrix.data)
             )
         count = max(1, min(self.k, matrix.shape[0], matrix.shape[1] // 2))
+        blocks = RowBlocks(matrix)
         squares, vectors = leading_eigenvectors(
-            lambda v: np.asarray(matrix.T @ (matrix @ v)),
+            lambda vectors: blocks.summed(lambda block, _: _gram_times(block, vectors)),
             matrix.shape[1],
             count,
             lambda: (matrix.T @ matrix).toarray(),
@@ -183,6 +187,34 @@ class LatentSemanticScaling(Method):
         return pl.concat(poles), (
             "The seeds come from `left=` and `right=`, so those two prove nothing.",
         )
+
+
+def _gram_times(matrix: SparseMatrix, vectors: Float64Array) -> Float64Array:
+    """`matrix.T @ (matrix @ vectors)`, without a row of the inner product for every sentence."""
+    product, row = np.zeros_like(vectors), np.empty(vectors.shape[1])
+    _add_gram_product(matrix.data, matrix.indices, matrix.indptr, vectors, row, product)
+    return product
+
+
+@vectorised
+def _add_gram_product(
+    counts: Float64Array,
+    terms: NDArray[np.integer],
+    bounds: NDArray[np.integer],
+    vectors: Float64Array,
+    row: Float64Array,
+    product: Float64Array,
+) -> None:
+    for sentence in range(len(bounds) - 1):
+        row[:] = 0
+        for cell in range(bounds[sentence], bounds[sentence + 1]):
+            count, term = counts[cell], np.uint64(terms[cell])
+            for at in range(len(row)):
+                row[at] += count * vectors[term, at]
+        for cell in range(bounds[sentence], bounds[sentence + 1]):
+            count, term = counts[cell], np.uint64(terms[cell])
+            for at in range(len(row)):
+                product[term, at] += count * row[at]
 
 
 def _matches(pattern: str, data: PreparedCorpus) -> list[str]:

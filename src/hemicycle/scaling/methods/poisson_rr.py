@@ -85,7 +85,7 @@ class PoissonReducedRank(Method):
         if self.over_time:
             return super()._positions(data)
         _, rows, counts = linked_documents(data, self.dimensions)
-        return rows, self._solve(counts, fitting.REFIT_TOLERANCE).theta
+        return rows, self._solve(counts, fitting.ROUGH_TOLERANCE).theta
 
     def _solve(self, counts: Counts, tolerance: float = fitting.TOLERANCE) -> fitting.Solution:
         solution = fitting.fit(

@@ -13,10 +13,11 @@ from hemicycle.arrays import BoolArray, Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.scaling.data import PreparedCorpus, main_component
 from hemicycle.scaling.estimator import Anchors, Estimate, Method
+from hemicycle.scaling.lanczos import leading_eigenvectors
 from hemicycle.scaling.poisson import fitting
 from hemicycle.scaling.poisson.replication import replicate
 from hemicycle.scaling.result import PositionEstimates
-from hemicycle.scaling.svd import NoAxisError, leading_eigenvectors
+from hemicycle.scaling.svd import NoAxisError
 from hemicycle.stats.resampling import jackknife, matched
 from hemicycle.text.counts import Counts, SparseMatrix
 from hemicycle.text.documents import factorize

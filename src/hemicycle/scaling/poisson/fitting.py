@@ -12,13 +12,17 @@ import numpy as np
 
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.scaling.poisson.moments import model_sums, solved
+from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.scaling.svd import NoAxisError, correspondence_axes, require_axes
 from hemicycle.text.counts import SparseMatrix, column_sums, row_sums
 
 TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
-REFIT_TOLERANCE = 1e-7
+_REFIT_TOLERANCE = 1e-7
+ROUGH_TOLERANCE = 1e-5  # Enough for two digits of a correlation.
 _REMEMBERED_STEPS = 12
 _STARTS = 3
+_FAR_OUT = 10
+_AVERAGING_ROUNDS = 15
 _MAX_CELLS_FOR_STARTS = 2_000_000
 
 
@@ -59,16 +63,32 @@ def fit(
     for last in range(dimensions - 1, axes.shape[1]):
         theta = axes[:, [*range(dimensions - 1), last]]
         # An odd document's coordinate can be hundreds, and would hold the search there.
-        theta = _standardised(Solution(psi, beta, theta)).theta.clip(-3, 3)
-        start = _standardised(Solution(psi, beta, theta))
+        theta = _standardised(Solution(psi, beta, theta)).theta
+        if (
+            np.abs(theta).max() > _FAR_OUT
+            and matrix.shape[0] * matrix.shape[1] > _MAX_CELLS_FOR_STARTS
+        ):
+            theta = _robust_axes(matrix, theta)
+        start = _standardised(Solution(psi, beta, theta.clip(-3, 3)))
         found.append(_maximise(matrix, start, prior_sd, max_iterations, tolerance))
     best = max(solution.objective for solution in found)
     return next(solution for solution in found if solution.objective > best - 1e-4)
 
 
+def _robust_axes(matrix: SparseMatrix, theta: Float64Array) -> Float64Array:
+    """Reciprocal averaging, as in correspondence analysis, in which no document counts for much."""
+    blocks, lengths, frequencies = RowBlocks(matrix), row_sums(matrix), column_sums(matrix)
+    for _ in range(_AVERAGING_ROUNDS):
+        theta = theta.clip(-2, 2)
+        weights = blocks.transposed_times(theta) / frequencies[:, None]
+        theta = blocks.times(weights) / lengths.clip(min=1)[:, None]
+        theta = _standardised(Solution(frequencies, weights, theta)).theta
+    return theta.clip(-2, 2)
+
+
 def refit(matrix: SparseMatrix, whole: Solution, kept: BoolArray, prior_sd: float) -> Float64Array:
     start = Solution(whole.psi[kept], whole.beta[kept], whole.theta)
-    return _maximise(matrix[:, kept], start, prior_sd, 100, REFIT_TOLERANCE).theta
+    return _maximise(matrix[:, kept], start, prior_sd, 100, _REFIT_TOLERANCE).theta
 
 
 def fit_roughly(matrix: SparseMatrix, dimensions: int, prior_sd: float) -> Float64Array:
@@ -102,7 +122,11 @@ class _Problem:
     """Each document's intercept is at its best value, which makes the counts multinomial."""
 
     def __init__(self, matrix: SparseMatrix, dimensions: int, prior_sd: float) -> None:
-        self._matrix, self._dimensions, self._precision = matrix, dimensions, prior_sd**-2
+        self._blocks, self._dimensions, self._precision = (
+            RowBlocks(matrix),
+            dimensions,
+            prior_sd**-2,
+        )
         self._lengths, self._frequencies = row_sums(matrix), column_sums(matrix)
 
     def split(self, vector: Float64Array) -> tuple[Float64Array, Float64Array, Float64Array]:
@@ -117,11 +141,13 @@ class _Problem:
         words, documents, centred = sums.words, sums.documents, theta - theta.mean(axis=0)
         on_beta = self._precision * centred.T @ centred / (len(theta) - 1)
         on_theta = self._precision * beta.T @ beta / (len(theta) - 1)
-        observed = self._matrix @ beta
+        observed = self._blocks.times(beta)
         fit = frequencies @ psi + (observed * theta).sum() - lengths @ sums.log_totals
         gradient = _joined(
             words.total - frequencies,
-            words.total[:, None] * words.mean - self._matrix.T @ theta + beta @ on_beta,
+            words.total[:, None] * words.mean
+            - self._blocks.transposed_times(theta)
+            + beta @ on_beta,
             lengths[:, None] * documents.mean - observed + centred @ on_theta,
         )
         # A word that is expected far too seldom would otherwise overshoot.
@@ -130,6 +156,9 @@ class _Problem:
         curvature = lengths[:, None, None] * (documents.covariance + ridge) + on_theta
         if not beta.any():  # The positions have no curvature yet.
             curvature = curvature + lengths[:, None, None] * np.eye(self._dimensions)
+        by_psi, by_beta, by_theta = self.split(gradient)
+        _damp(word_curvature, by_beta - by_psi[:, None] * words.mean)
+        _damp(curvature, by_theta)
 
         def newton(slopes: Float64Array) -> Float64Array:
             by_psi, by_beta, by_theta = self.split(slopes)
@@ -139,6 +168,12 @@ class _Problem:
             )
 
         return _Point(float(((beta @ on_beta) * beta).sum() / 2 - fit), gradient, newton)
+
+
+def _damp(curvatures: Float64Array, slopes: Float64Array) -> None:
+    """To steps of about one. A single far longer one would have all others shortened with it."""
+    diagonals = np.einsum("...ii->...i", curvatures)
+    np.maximum(diagonals, np.abs(slopes), out=diagonals)
 
 
 def _joined(*parts: Float64Array) -> Float64Array:
@@ -167,7 +202,7 @@ def _maximise(
         if (curvature := float(step @ (change := reached.gradient - point.gradient))) > 0:
             history.append((step, change, curvature))
         vector, point = vector + step, reached
-    converged = bool(gain <= max(tolerance, REFIT_TOLERANCE))
+    converged = bool(gain <= max(tolerance, _REFIT_TOLERANCE))
     return _standardised(Solution(*problem.split(vector), -point.loss, steps, converged))
 
 
