@@ -1,5 +1,8 @@
 """The `hemicycle` command. Each workflow loads its libraries when it runs, so help is quick."""
 
+import atexit
+import gc
+
 import rich_click as click
 
 from hemicycle.api.frontend import keep_memory_low
@@ -40,4 +43,7 @@ for _command in (
 
 def main() -> None:
     keep_memory_low()
+    # The libraries' many objects are no garbage. Searching them takes up to half a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     app(prog_name="hemicycle")

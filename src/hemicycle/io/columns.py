@@ -101,8 +101,8 @@ def renames_for(theirs: Sequence[str], ours: Sequence[str]) -> dict[str, str]:
     return {name: free_name(name, [*theirs, *ours]) for name in theirs if name in ours}
 
 
-def as_numbers(column: pl.Series) -> pl.Series:
-    """Small numbers, with a decimal point or a decimal comma."""
+def as_numbers(column: pl.Series, rows: pl.Series | None = None) -> pl.Series:
+    """Small numbers, with a decimal point or a decimal comma. `rows` is as in `refuse`."""
     text = filled(column).str.normalize("NFKC")
     text = text.set(text.str.to_lowercase().is_in(_MISSING).fill_null(False), None)
     numbers = (
@@ -110,7 +110,7 @@ def as_numbers(column: pl.Series) -> pl.Series:
         .str.strip_prefix("'")
         .cast(pl.Float64, strict=False)
     )
-    refuse(text, ~numbers.is_finite().fill_null(False), "is not a number")
+    refuse(text, ~numbers.is_finite().fill_null(False), "is not a number", rows)
     return numbers
 
 

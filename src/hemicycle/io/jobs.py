@@ -129,7 +129,7 @@ def _run(
         advance(min(share, 1))
         return len(table)
 
-    def tasks() -> Iterator[Task]:
+    def tasks() -> Iterator[Task[bytes]]:
         for batch in batches:
             shares.append(batch.progress)
             yield Task(

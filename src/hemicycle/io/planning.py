@@ -1,7 +1,9 @@
 """Decide how each input is read, and cut all of it into batches."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, closing
+from functools import cached_property, partial
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -18,8 +20,10 @@ from hemicycle.io.formats import plain, social
 from hemicycle.io.formats.parlamint.files import is_corpus_file, is_documentation, with_companions
 from hemicycle.io.formats.press.exports import read_export, without_result_lists
 from hemicycle.io.parts import Document, Part, ReadOptions, parts_of
+from hemicycle.parallel.executors import LocalExecutor, Task
 
 if TYPE_CHECKING:
+    from hemicycle.io.formats.bundestag.protocol import Sitting
     from hemicycle.io.formats.bundestag.speeches import SittingCollector
     from hemicycle.io.formats.parlamint.speeches import CorpusCollector
 
@@ -78,6 +82,8 @@ class ReadPlan:
         self._alone = alone
         """The name of the one file asked for. If that is broken, there is nothing else to do."""
         self._sittings: SittingCollector | None = None
+        self._protocols: list[tuple[str, Future[Sitting]]] = []
+        self._resources = ExitStack()
         self._parlamint: CorpusCollector | None = None
         self._x_archive = social.XArchive()
         self.passed_over: list[str] = []
@@ -90,10 +96,13 @@ class ReadPlan:
 
     def _entries(self, files: Sequence[File]) -> Iterator[BatchEntry]:
         before, total = 0, sum(file.size for file in files)
-        for file in files:
-            for source in unpack(file, _choose):
-                yield from self._guarded(source, partial(self._parts, source), before, total)
-            before += file.size
+        with self._resources:
+            for file in files:
+                for source in unpack(file, _choose):
+                    yield from self._guarded(source, partial(self._parts, source), before, total)
+                before += file.size
+            for name, sitting in self._protocols:
+                yield from self._guarded(Source(name, BytesIO), partial(self._add, sitting), 1, 1)
         for name, posts in self._x_archive.tables():
             for part in self._cut(parts_of(posts, "text")):
                 yield BatchEntry(part, name, name == self._alone, progress=1)
@@ -104,7 +113,7 @@ class ReadPlan:
             from hemicycle.parties import germany
 
             speeches = speech_table(self._sittings.in_order(), germany())
-            self._sittings = None
+            self._sittings, self._protocols = None, []
             for part in self._cut(parts_of(speeches, "text")):
                 yield BatchEntry(part, None, is_alone=False, progress=1)
 
@@ -172,11 +181,15 @@ class ReadPlan:
 
     def _xml(self, source: Source) -> Iterable[Part]:
         from hemicycle.io.formats import feeds
+        from hemicycle.io.formats.bundestag import protocol
         from hemicycle.io.formats.bundestag.speeches import SittingCollector
-        from hemicycle.io.xml import parse_xml
-        from hemicycle.parties import germany
+        from hemicycle.io.xml import parse_xml, root_tag
 
-        root = parse_xml(source.read_bytes())
+        content = source.read_bytes()
+        if root_tag(content) == protocol.ROOT_TAG:
+            self._begin(source.name, partial(protocol.read_whole_speeches, content))
+            return ()
+        root = parse_xml(content)
         if feeds.is_feed(root):
             return parts_of(feeds.read_feed(root), "text")
         if not SittingCollector.takes(root):
@@ -184,10 +197,30 @@ class ReadPlan:
                 "It is no RSS or Atom feed, nor a plenary protocol of the 19th Bundestag or later: "
                 f"its root element is <{root.tag!s}>."
             )
-        # All at once and at the end, as one sitting may be in several files.
-        self._sittings = self._sittings or SittingCollector(germany())
-        self._sittings.add(root)
+        self._collector().add(root)
         return ()
+
+    def _begin(self, name: str, read: Callable[[], "Sitting"]) -> None:
+        """Protocols are read on all cores. Only a few wait at a time, with their bytes."""
+        self._protocols.append((name, self._executor.submit(Task(read, needs_process=True))))
+        if len(self._protocols) > (most := self._executor.capacity()):
+            wait([self._protocols[-most][1]])
+
+    @cached_property
+    def _executor(self) -> LocalExecutor:
+        return self._resources.enter_context(closing(LocalExecutor()))
+
+    def _add(self, sitting: "Future[Sitting]") -> Iterable[Part]:
+        self._collector().add_sitting(sitting.result())
+        return ()
+
+    def _collector(self) -> "SittingCollector":
+        """Its speeches come all at once and at the end, as one sitting may be in several files."""
+        from hemicycle.io.formats.bundestag.speeches import SittingCollector
+        from hemicycle.parties import germany
+
+        self._sittings = self._sittings or SittingCollector(germany())
+        return self._sittings
 
 
 def _speech_parts(table: Callable[[], pl.DataFrame]) -> Iterator[Part]:

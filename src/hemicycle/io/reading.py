@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -30,6 +30,7 @@ from hemicycle.io.parts import Part, ReadOptions, parts_of
 from hemicycle.io.planning import ReadPlan, input_files
 from hemicycle.io.text_column import METADATA_NAMES, sample_of, text_candidates
 from hemicycle.io.totals import without_totals
+from hemicycle.parallel.executors import LocalExecutor, Task, in_order
 from hemicycle.progress import log, step
 
 Paths = str | Path | Iterable[str | Path]
@@ -142,12 +143,19 @@ def _stream_parts(source: Source, options: ReadOptions) -> Iterator[Part]:
 
 def read_all(source: Table, options: ReadOptions, *, strict: bool = False) -> pl.DataFrame:
     """All rows in memory. A broken file among several is a row, or if `strict` an error."""
-    with open_input(source, options) as given, step("Reading", 1) as advance:
-        layout, tables = TableLayout(), []
-        for batch in given.batches:
-            tables.append(batch.read(has_texts=options.has_texts))
-            layout.add(tables[-1])
-            advance(min(batch.progress, 1))
+    layout, tables = TableLayout(), []
+    with (
+        open_input(source, options) as given,
+        step("Reading", 1) as advance,
+        closing(LocalExecutor()) as executor,
+    ):
+        tasks = (
+            Task(partial(_read, batch, options.has_texts), batch.is_slow) for batch in given.batches
+        )
+        for table, progress in in_order(executor, tasks):
+            tables.append(table)
+            layout.add(table)
+            advance(min(progress, 1))
     if not tables:
         raise given.nothing_found()
     for file, reason in layout.reasons.items() if strict else ():
@@ -155,6 +163,10 @@ def read_all(source: Table, options: ReadOptions, *, strict: bool = False) -> pl
     given.report(layout.reasons)
     merged = pl.concat(layout.rows(*numbered).joined() for numbered in enumerate(tables))
     return pl.DataFrame([unmixed(column) for column in merged])
+
+
+def _read(batch: Batch, has_texts: bool) -> tuple[pl.DataFrame, float]:
+    return batch.read(has_texts=has_texts), batch.progress
 
 
 def read_table(source: Table, role: ColumnSpec = TEXT, column: str | None = None) -> pl.DataFrame:

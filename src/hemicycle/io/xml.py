@@ -1,5 +1,8 @@
 """XML, with no entity expanded and nothing loaded from elsewhere."""
 
+from contextlib import suppress
+from io import BytesIO
+
 from lxml import etree
 
 from hemicycle.errors import HemicycleError
@@ -20,10 +23,19 @@ def parse_xml(content: bytes) -> Element:
         raise HemicycleError(f"It is not well-formed XML: {error}") from error
 
 
+def root_tag(content: bytes) -> str | None:
+    """Without parsing all of it. None if its beginning is not well-formed."""
+    starts = etree.iterparse(BytesIO(content), events=("start",), resolve_entities=False)
+    with suppress(etree.XMLSyntaxError):
+        return str(next(starts)[1].tag)
+    return None
+
+
 def tidy(text: str | None) -> str:
     """Plain spaces and hyphens in place of the typesetter's."""
-    return " ".join((text or "").replace("\xad", "").replace("\u2011", "-").split())
+    text = (text or "").replace("\xad", "").replace("\u2011", "-").replace("\xa0", " ").strip()
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def text_of(element: Element) -> str:
-    return tidy("".join(element.itertext()))
+    return tidy("".join(element.itertext()) if len(element) else element.text)

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, cast
 
 from hemicycle.errors import HemicycleError, require_extra
-from hemicycle.parallel.executors import Task
+from hemicycle.parallel.executors import Result, Task
 from hemicycle.progress import log
 
 CONNECT_SECONDS = 10
@@ -35,7 +35,7 @@ class DaskExecutor:
         if not self._threads:
             log.info("Waiting for the cluster's first worker.")
 
-    def submit(self, task: Task) -> "_Pending":
+    def submit(self, task: Task[Result]) -> "_Pending[Result]":
         self._submitted += 1
         with _explained():
             future = self._client.submit(_Call(task.run), pure=False, priority=-self._submitted)
@@ -67,23 +67,23 @@ class _Call:
 
     __name__ = "hemicycle"
 
-    def __init__(self, run: Callable[[], bytes]) -> None:
+    def __init__(self, run: Callable[[], object]) -> None:
         self._run = run
 
-    def __call__(self) -> bytes:
+    def __call__(self) -> object:
         return self._run()
 
 
 @dataclass(frozen=True)
-class _Pending:
+class _Pending(Generic[Result]):
     future: Any
 
     def done(self) -> bool:
         return bool(self.future.done())
 
-    def result(self) -> bytes:
+    def result(self) -> Result:
         with _explained():
-            return bytes(self.future.result())
+            return cast("Result", self.future.result())
 
 
 @contextmanager

@@ -7,26 +7,29 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from hemicycle.errors import HemicycleError
 from hemicycle.parallel.cores import n_threads
 
+Result = TypeVar("Result")
+Result_co = TypeVar("Result_co", covariant=True)
 
-class Task(NamedTuple):
-    run: Callable[[], bytes]
+
+class Task(NamedTuple, Generic[Result]):
+    run: Callable[[], Result]
     """It can be pickled."""
     needs_process: bool = False
 
 
-class Pending(Protocol):
-    def result(self) -> bytes: ...
+class Pending(Protocol[Result_co]):
+    def result(self) -> Result_co: ...
 
     def done(self) -> bool: ...
 
 
 class Executor(Protocol):
-    def submit(self, task: Task) -> Pending: ...
+    def submit(self, task: Task[Result]) -> Pending[Result]: ...
 
     def capacity(self) -> int:
         """How many tasks keep it busy."""
@@ -34,9 +37,9 @@ class Executor(Protocol):
     def close(self) -> None: ...
 
 
-def in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[bytes]:
+def in_order(executor: Executor, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
     """Only a few tasks are under way at once, so memory does not grow with their number."""
-    pending: deque[Pending] = deque()
+    pending: deque[Pending[Result]] = deque()
     for task in tasks:
         pending.append(executor.submit(task))
         while len(pending) >= executor.capacity():
@@ -45,9 +48,9 @@ def in_order(executor: Executor, tasks: Iterable[Task]) -> Iterator[bytes]:
         yield pending.popleft().result()
 
 
-def as_finished(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[int, bytes]]:
+def as_finished(executor: Executor, tasks: Iterable[Task[Result]]) -> Iterator[tuple[int, Result]]:
     """With each task's number. A slow one holds back no other."""
-    waiting, pending = enumerate(tasks), dict[int, Pending]()
+    waiting, pending = enumerate(tasks), dict[int, Pending[Result]]()
     while True:
         for at, task in islice(waiting, max(0, executor.capacity() - len(pending))):
             pending[at] = executor.submit(task)
@@ -61,8 +64,8 @@ def as_finished(executor: Executor, tasks: Iterable[Task]) -> Iterator[tuple[int
 class InlineExecutor:
     """For work that uses all cores by itself. On the main thread, Ctrl-C stops it at once."""
 
-    def submit(self, task: Task) -> Future[bytes]:
-        done = Future[bytes]()
+    def submit(self, task: Task[Result]) -> Future[Result]:
+        done = Future[Result]()
         done.set_result(task.run())
         return done
 
@@ -84,7 +87,7 @@ class LocalExecutor:
         self._processes, self._limits = ProcessPool(), ProcessLimits(math.inf)
         self._slow_tasks = 0
 
-    def submit(self, task: Task) -> Future[bytes]:
+    def submit(self, task: Task[Result]) -> Future[Result]:
         self._slow_tasks += task.needs_process
         # Processes take a second to start, which a few files are not worth.
         if not task.needs_process or self._slow_tasks <= 2 or n_threads() == 1:
@@ -97,7 +100,7 @@ class LocalExecutor:
     def close(self) -> None:
         self._processes.stop(until=partial(self._threads.shutdown, cancel_futures=True))
 
-    def _in_process(self, run: Callable[[], bytes]) -> bytes:
+    def _in_process(self, run: Callable[[], Result]) -> Result:
         ending = self._processes.run(partial(_caught, run), self._limits)
         if ending.result is None:
             raise HemicycleError(
@@ -109,7 +112,7 @@ class LocalExecutor:
         return ending.result
 
 
-def _caught(run: Callable[[], bytes]) -> bytes | Exception:
+def _caught(run: Callable[[], Result]) -> Result | Exception:
     try:
         return run()
     except Exception as error:

@@ -14,7 +14,9 @@ from hemicycle.text.numbering import with_room
 _DENSE_SIZE = 150
 _MAX_BLOCK = 16
 _ROWS_AT_ONCE = 4000
-_TOLERANCE, _ROUNDING = 1e-9, 1e-14
+_ROUNDING = 1e-14
+TOLERANCE = 1e-9
+"""Of each vector's residual, as a share of its eigenvalue."""
 
 
 def leading_eigenvectors(
@@ -22,16 +24,17 @@ def leading_eigenvectors(
     size: int,
     count: int,
     whole: Callable[[], Float64Array] | None = None,
+    tolerance: float = TOLERANCE,
 ) -> tuple[Float64Array, Float64Array]:
     """Of a positive semi-definite matrix, largest first. `whole` gives all of it, if quicker."""
     if size > max(_DENSE_SIZE, 10 * count):
-        return _lanczos(times, size, count)
+        return _lanczos(times, size, count, tolerance)
     values, vectors = np.linalg.eigh(whole() if whole else times(np.eye(size)))
     return values[::-1][:count], vectors[:, ::-1][:, :count]
 
 
 def _lanczos(
-    times: Callable[[Float64Array], Float64Array], size: int, count: int
+    times: Callable[[Float64Array], Float64Array], size: int, count: int, tolerance: float
 ) -> tuple[Float64Array, Float64Array]:
     random, width = np.random.default_rng(0), min(_MAX_BLOCK, 1 + count // 16)
     basis = np.zeros((6 * count + 30, size))  # A vector in each row.
@@ -47,7 +50,7 @@ def _lanczos(
             values, small = _ritz_pairs(couplings, count)
             last = small[-width:]
             squares = ((rest @ rest.T @ last) * last).sum(axis=0)
-            if is_full or (squares <= (_TOLERANCE * values + _ROUNDING * values[0]) ** 2).all():
+            if is_full or (squares <= (tolerance * values + _ROUNDING * values[0]) ** 2).all():
                 return values, basis[:done].T @ small
             next_check = done + done // 8
         # If the matrix has no further directions, the noise gives some that are new to the basis.

@@ -5,7 +5,7 @@ from scipy.sparse import diags_array
 
 from hemicycle.arrays import Float64Array
 from hemicycle.errors import HemicycleError
-from hemicycle.scaling.lanczos import leading_eigenvectors
+from hemicycle.scaling.lanczos import TOLERANCE, leading_eigenvectors
 from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.text.counts import SparseMatrix
 
@@ -13,12 +13,12 @@ _NOISE = 1e-13
 
 
 def correspondence_axes(
-    matrix: SparseMatrix, count: int, smooth: float = 0
+    matrix: SparseMatrix, count: int, smooth: float = 0, tolerance: float = TOLERANCE
 ) -> tuple[Float64Array, Float64Array, Float64Array]:
     """Singular values, and the standard coordinates of rows and columns, without empty axes."""
     n_rows, n_columns = matrix.shape
     if n_rows > n_columns:
-        values, columns, rows = correspondence_axes(matrix.T.tocsr(), count, smooth)
+        values, columns, rows = correspondence_axes(matrix.T.tocsr(), count, smooth, tolerance)
         return values, rows, columns
     row_sums: Float64Array = matrix.sum(axis=1)[:, None] + smooth * n_columns
     column_sums = matrix.sum(axis=0)[:, None] + smooth * n_rows
@@ -41,7 +41,7 @@ def correspondence_axes(
         products += shared + shared.T + smooth**2 * (1 / column_sums).sum()
         return np.asarray(products / roots / roots.T - roots @ roots.T / total)
 
-    squares, vectors = leading_eigenvectors(times, n_rows, count, whole)
+    squares, vectors = leading_eigenvectors(times, n_rows, count, whole, tolerance)
     values = np.sqrt(squares[squares > _NOISE])
     rows = vectors[:, : len(values)] / roots * np.sqrt(total)
     return values, rows, column_means(rows) / values

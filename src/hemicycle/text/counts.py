@@ -1,7 +1,7 @@
 """Sparse counts of terms in documents."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from hemicycle.arrays import BoolArray, Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
-from hemicycle.io.columns import as_numbers, filled, refuse
 
 SparseMatrix = csr_array[np.float64]
 
@@ -22,28 +21,8 @@ class Counts:
     """What was to be removed while counting, and did not occur."""
 
     @classmethod
-    def from_cells(cls, rows: IndexArray, terms: pl.Series, counts: pl.Series, n_rows: int) -> Self:
-        """A cell that is named twice gets the sum."""
-        terms = terms.cast(pl.String).str.normalize("NFC")
-        refuse(terms.fill_null("").alias(terms.name), terms.is_null(), "is no term")
-        written, values = filled(counts).fill_null(""), as_numbers(counts)
-        refuse(
-            written,
-            written.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$"),
-            "may have thousands or decimals",
-        )
-        is_count = (values >= 0) & (values == values.floor()) & (values < 2**53)
-        refuse(written, ~is_count.fill_null(False), "is no count: a whole number from 0 upwards")
-        vocabulary = terms.unique().sort().alias("term")
-        columns = terms.cast(pl.Enum(vocabulary)).to_physical().to_numpy()
-        cells = (rows.astype(np.int32), columns.astype(np.int32))
-        matrix = csr_array((values.to_numpy(), cells), shape=(n_rows, len(vocabulary)))
-        matrix.eliminate_zeros()
-        return cls(matrix, vocabulary)
-
-    @classmethod
     def from_matrix(cls, given: Any, terms: pl.Series) -> "Counts":  # noqa: ANN401
-        """Of a sparse or dense matrix. As in `from_cells`, the terms come out sorted."""
+        """Of a sparse or dense matrix. The terms come out sorted."""
         matrix = csr_array(given, dtype=np.float64, copy=True)
         values = matrix.data
         is_count = (values >= 0) & (values == np.floor(values)) & (values < 2**53)

@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from hemicycle.arrays import IndexArray
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import as_flat
-from hemicycle.io.columns import PARTY, ColumnSpec, filled, find_column, refuse
+from hemicycle.io.columns import PARTY, ColumnSpec, as_numbers, filled, find_column, refuse
 from hemicycle.io.limits import as_texts
 from hemicycle.io.merging import unreadable_rows
 from hemicycle.io.names import as_names
@@ -98,7 +99,7 @@ class Documents:
         table = cells.with_columns(docs)
         if matrix is None:
             terms, counts = (cells[role.find(cells.columns)] for role in (TERM, COUNT))
-            matrix = Counts.from_cells(part_of, terms, counts, len(parts))
+            matrix = _counts_of_cells(part_of, terms, counts, len(parts))
             table = table.drop(terms.name, counts.name)
         if details is not None:
             table = with_details(table, name, details, columns)
@@ -120,7 +121,10 @@ def as_ids(column: pl.Series) -> pl.Series:
     """A spreadsheet's 2021.0 is 2021."""
     if column.dtype.is_float() and (column.drop_nulls() % 1 == 0).all():
         column = column.cast(pl.Int64, strict=False)
-    return filled(as_flat(column)).str.normalize("NFC")
+    written = as_flat(column).cast(pl.String)
+    distinct = written.unique()  # A long table of counts has each id hundreds of times.
+    ids = filled(distinct).str.normalize("NFC")
+    return written if ids.equals(distinct) else written.replace_strict(distinct, ids)
 
 
 def with_details(
@@ -132,6 +136,32 @@ def with_details(
     further = details.drop(listed.name, *table.columns, strict=False)
     further = further.with_columns(listed.alias(name))
     return table.join(further, on=name, how="left", maintain_order="left")
+
+
+def _counts_of_cells(rows: IndexArray, terms: pl.Series, counts: pl.Series, n_rows: int) -> Counts:
+    """A cell that is named twice gets the sum."""
+    terms = terms.cast(pl.String)
+    refuse(terms.fill_null("").alias(terms.name), terms.is_null(), "is no term")
+    (names, name_of), values = factorize(terms), _as_counts(counts)
+    names = names.str.normalize("NFC")
+    vocabulary = names.unique().sort().alias("term")
+    columns = names.cast(pl.Enum(vocabulary)).to_physical().to_numpy().astype(np.int32)
+    cells = (rows.astype(np.int32), columns[name_of])
+    matrix = csr_array((values, cells), shape=(n_rows, len(vocabulary)))
+    matrix.eliminate_zeros()
+    return Counts(matrix, vocabulary)
+
+
+def _as_counts(column: pl.Series) -> Float64Array:
+    """A million cells have few different counts, so each is read once."""
+    distinct, place_of = factorize(column.cast(pl.String))
+    rows = pl.Series(np.maximum.accumulate(place_of).searchsorted(np.arange(len(distinct))))
+    written, values = filled(distinct).fill_null(""), as_numbers(distinct, rows)
+    is_unclear = written.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}$")
+    refuse(written, is_unclear, "may have thousands or decimals", rows)
+    is_count = (values >= 0) & (values == values.floor()) & (values < 2**53)
+    refuse(written, ~is_count.fill_null(False), "is no count: a whole number from 0 upwards", rows)
+    return np.asarray(values.to_numpy()[place_of])
 
 
 def _own_ids(table: pl.DataFrame, columns: ColumnNames, required: tuple[str, ...]) -> pl.Series:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.scaling.poisson.moments import model_sums, solved
@@ -19,6 +20,7 @@ from hemicycle.text.counts import SparseMatrix, column_sums, row_sums
 TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
 _REFIT_TOLERANCE = 1e-7
 ROUGH_TOLERANCE = 1e-5  # Enough for two digits of a correlation.
+_START_TOLERANCE = 1e-3
 _REMEMBERED_STEPS = 12
 _STARTS = 3
 _FAR_OUT = 10
@@ -55,7 +57,9 @@ def fit(
 ) -> Solution:
     """From correspondence analysis. Small problems also start from its next axes."""
     is_small = matrix.shape[0] * matrix.shape[1] <= _MAX_CELLS_FOR_STARTS and not one_start
-    _, axes, _ = correspondence_axes(matrix, dimensions + (_STARTS - 1) * is_small)
+    _, axes, _ = correspondence_axes(
+        matrix, dimensions + (_STARTS - 1) * is_small, tolerance=_START_TOLERANCE
+    )
     require_axes(axes.shape[1], dimensions)
     frequencies = column_sums(matrix)
     psi, beta = np.log(frequencies / frequencies.sum()), np.zeros((len(frequencies), dimensions))
@@ -212,10 +216,10 @@ def _direction(
     rest, shares = point.gradient.copy(), []
     for step, change, curvature in reversed(history):
         shares.append(step @ rest / curvature)
-        rest -= shares[-1] * change
+        rest = daxpy(change, rest, a=-shares[-1])
     direction = point.newton(rest)
     for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - change @ direction / curvature) * step
+        direction = daxpy(step, direction, a=share - change @ direction / curvature)
     return -direction
 
 

@@ -4,16 +4,19 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from lxml import etree
+
+from hemicycle.errors import HemicycleError
 from hemicycle.io.formats.bundestag.reactions import (
     WHOLE_HOUSE,
     CommentReader,
     Reactions,
     is_comment,
 )
-from hemicycle.io.xml import Element, text_of, tidy
-from hemicycle.parties import PartySystem
+from hemicycle.io.xml import Element, parse_xml, text_of, tidy
+from hemicycle.parties import PartySystem, germany
 
 ROOT_TAG = "dbtplenarprotokoll"
 NO_GROUP = "fraktionslos"
@@ -39,7 +42,7 @@ class Speaker:
         )
 
 
-@dataclass
+@dataclass(slots=True)
 class Passage:
     """The main speaker's words up to the next reaction or interruption."""
 
@@ -58,6 +61,17 @@ class Speech:
     # After the chair's closing words: these greet the next speaker.
     closing: Reactions = field(default_factory=Reactions)
 
+    def whole(self) -> Passage:
+        """All passages as one."""
+        total = Reactions()
+        for passage in self.passages:
+            total.add(passage.reactions)
+        text = "".join(
+            (" " if passage.continues_paragraph else "\n") + "\n".join(passage.paragraphs)
+            for passage in self.passages
+        )
+        return Passage([text], total)
+
 
 @dataclass
 class Sitting:
@@ -70,11 +84,17 @@ class Sitting:
 class ProtocolReader:
     def __init__(self, system: PartySystem) -> None:
         self._system = system
+        self._group = cache(self._group_named)
         self._reactions = lru_cache(4096)(CommentReader(system).read)  # Applause repeats itself.
 
     def read(self, root: Element) -> Sitting:
         """Spoken speeches only: those in the annex were handed in, so nobody could applaud."""
-        period, number = int(root.get("wahlperiode", "")), int(root.get("sitzung-nr", ""))
+        try:
+            period, number = int(root.get("wahlperiode", "")), int(root.get("sitzung-nr", ""))
+            day = _sitting_date(root)
+        except ValueError as error:
+            raise HemicycleError(f"It lacks its period, number or date: {error}") from error
+        etree.strip_elements(root, "fussnote", with_tail=False)
         speeches: list[Speech] = []
         items = root.findall("sitzungsverlauf/*")
         # Items without a `rede` are numbered last, which keeps the ids in users' tables valid.
@@ -89,7 +109,7 @@ class ProtocolReader:
                 self._follow_floor(children, speech)
                 speeches.append(speech)
         self._share_out_whole_house(speeches)
-        return Sitting(period, number, _sitting_date(root), speeches)
+        return Sitting(period, number, day, speeches)
 
     def _turns(self, item: Element) -> list[tuple[str | None, list[Element]]]:
         """Each `rede` with its id. Outside them, as in question time, each speaker's turn."""
@@ -151,7 +171,7 @@ class ProtocolReader:
             or None,
         )
 
-    def _group(self, spelling: str) -> str | None:
+    def _group_named(self, spelling: str) -> str | None:
         if party := self._system.find(spelling):
             return party.name
         return NO_GROUP if spelling.lower() == NO_GROUP else None
@@ -167,7 +187,20 @@ class ProtocolReader:
         for reactions in everything:
             for counts in (reactions.applause, reactions.heckling):
                 if times := counts.pop(WHOLE_HOUSE, 0):
-                    counts.update(dict.fromkeys(present, times))
+                    counts.update({key: counts.get(key, 0) + times for key in present})
+
+
+def read_whole_speeches(content: bytes) -> Sitting:
+    """For a process of its own. With one passage to a speech, the result is quick to hand back."""
+    sitting = _bundestag_reader().read(parse_xml(content))
+    for speech in sitting.speeches:
+        speech.passages = [speech.whole()]
+    return sitting
+
+
+@cache
+def _bundestag_reader() -> ProtocolReader:
+    return ProtocolReader(germany())
 
 
 def _is_speaker(child: Element) -> bool:

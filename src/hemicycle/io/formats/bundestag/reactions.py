@@ -1,9 +1,9 @@
 """Who applauded and who heckled, from the stenographers' comments."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from hemicycle.parties import PartySystem
 
@@ -31,23 +31,24 @@ def is_comment(paragraph: str) -> bool:
     return bool(_COMMENT.fullmatch(paragraph))
 
 
-@dataclass
+@dataclass(slots=True)
 class Reactions:
     """The number of reactions by party key."""
 
-    applause: Counter[str] = field(default_factory=Counter)
-    heckling: Counter[str] = field(default_factory=Counter)
+    applause: dict[str, int] = field(default_factory=dict)
+    heckling: dict[str, int] = field(default_factory=dict)
 
     def add(self, other: "Reactions") -> None:
-        for key, times in other.applause.items():  # Counter.update is slow for so few keys.
-            self.applause[key] += times
+        for key, times in other.applause.items():  # Counters are slow to make and to update.
+            self.applause[key] = self.applause.get(key, 0) + times
         for key, times in other.heckling.items():
-            self.heckling[key] += times
+            self.heckling[key] = self.heckling.get(key, 0) + times
 
 
 class CommentReader:
     def __init__(self, system: PartySystem) -> None:
         self._key_of = cache(system.key_of)
+        self._event = lru_cache(20_000)(self._read_event)  # Far fewer differ than of the comments.
         names = sorted((n for party in system.parties for n in party.names), key=len, reverse=True)
         self._group = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b", re.IGNORECASE)
         self._round_group = re.compile(rf"(?<= )\(({self._group.pattern})\)", re.IGNORECASE)
@@ -65,15 +66,17 @@ class CommentReader:
             if quoting and not colon and event.endswith(("!", "?", ".", "…", "“")):
                 continue
             quoting = quoting or bool(colon)
-            head = _ADDRESSEE.sub("", head)
-            named = self._named_groups(_MEMBERS_GROUP.sub(" ", head))
-            if colon and (speaker := _INTERJECTION.search(head)):
-                named["heckling"] |= self._keys(speaker[1])
-            elif "heckling" in named and "applause" not in named:
-                named["heckling"] |= self._keys(head)
-            reactions.applause.update(named.get("applause", ()))
-            reactions.heckling.update(named.get("heckling", ()))
+            reactions.add(self._event(head, bool(colon)))
         return reactions
+
+    def _read_event(self, head: str, is_quoted: bool) -> Reactions:
+        head = _ADDRESSEE.sub("", head)
+        named = self._named_groups(_MEMBERS_GROUP.sub(" ", head))
+        if is_quoted and (speaker := _INTERJECTION.search(head)):
+            named["heckling"] |= self._keys(speaker[1])
+        elif "heckling" in named and "applause" not in named:
+            named["heckling"] |= self._keys(head)
+        return Reactions(dict.fromkeys(named["applause"], 1), dict.fromkeys(named["heckling"], 1))
 
     def _keys(self, text: str) -> set[str]:
         return {key for name in self._group.findall(text) if (key := self._key_of(name))}

@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from lxml import etree
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.archives import walk
 from hemicycle.io.formats.bundestag import members, protocol
 from hemicycle.io.formats.bundestag.protocol import Passage, Sitting, Speech
-from hemicycle.io.formats.bundestag.reactions import Reactions
 from hemicycle.io.xml import Element, parse_xml
 from hemicycle.parties import PartySystem
 from hemicycle.progress import track
@@ -73,14 +71,12 @@ class SittingCollector:
                 "It is not a plenary protocol of the 19th Bundestag or later: "
                 f"its root element is <{root.tag!s}>, not <{protocol.ROOT_TAG}>."
             )
-        etree.strip_elements(root, "fussnote", with_tail=False)
         if root.tag == members.ROOT_TAG:
             self._members.add_master_data(root)
-            return
-        try:
-            sitting = self._reader.read(root)
-        except ValueError as error:
-            raise HemicycleError(f"It lacks its period, number or date: {error}") from error
+        else:
+            self.add_sitting(self._reader.read(root))
+
+    def add_sitting(self, sitting: Sitting) -> None:
         # Of two editions of a sitting, the preliminary one lacks the last speeches.
         key = (sitting.period, sitting.number)
         if key not in self._sittings or len(sitting.speeches) > len(self._sittings[key].speeches):
@@ -115,28 +111,18 @@ def _describe(sitting: Sitting, speech: Speech) -> dict[str, object]:
 
 
 def _speech_row(speech: Speech) -> dict[str, object]:
-    total = Reactions()
-    for passage in speech.passages:
-        total.add(passage.reactions)
     closing = {f"closing_applause_{key}": n for key, n in speech.closing.applause.items()}
-    return {"id": speech.id, "text": _join(speech.passages), **_counts(total), **closing}
+    return {"id": speech.id, **_contents(speech.whole()), **closing}
 
 
 def _passage_rows(speech: Speech) -> Iterator[dict[str, object]]:
     for number, passage in enumerate(speech.passages or [Passage()], start=1):
-        row = {"id": f"{speech.id}-{number}", "speech": speech.id, "text": _join([passage])}
-        yield {**row, **_counts(passage.reactions)}
+        yield {"id": f"{speech.id}-{number}", "speech": speech.id, **_contents(passage)}
 
 
-def _join(passages: list[Passage]) -> str:
-    return "".join(
-        (" " if passage.continues_paragraph else "\n") + "\n".join(passage.paragraphs)
-        for passage in passages
-    ).strip()
-
-
-def _counts(reactions: Reactions) -> dict[str, int]:
+def _contents(passage: Passage) -> dict[str, object]:
     return {
-        **{f"applause_{key}": n for key, n in reactions.applause.items()},
-        **{f"heckling_{key}": n for key, n in reactions.heckling.items()},
+        "text": "\n".join(passage.paragraphs).strip(),
+        **{f"applause_{key}": n for key, n in passage.reactions.applause.items()},
+        **{f"heckling_{key}": n for key, n in passage.reactions.heckling.items()},
     }
