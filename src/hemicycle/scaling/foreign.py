@@ -8,7 +8,7 @@ from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.scaling.result import Scale
 from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.text.counts import Counts, SparseMatrix, row_sums
-from hemicycle.text.language import is_surely_not, main_language
+from hemicycle.text.language import identify_languages, is_surely_not, main_language
 
 # Only a document whose words are this much rarer than usual has its language identified.
 _UNFAMILIAR = 0.7
@@ -71,6 +71,9 @@ def _in_other_language(texts: pl.DataFrame, is_asked: BoolArray, language: str) 
     asked = texts.filter(is_asked[texts["document"].to_numpy()])
     whole = asked.group_by("document").agg(pl.col("text").sort().str.join("\n"))
     found = np.zeros_like(is_asked)
-    for row, text in whole.iter_rows():
+    # All at once is quicker, and leaves few to be asked about singly.
+    for row, text in whole.filter(
+        identify_languages(whole["text"]).ne_missing(language)
+    ).iter_rows():
         found[row] = is_surely_not(language, text)
     return found

@@ -162,7 +162,7 @@ class _Problem:
             curvature = curvature + lengths[:, None, None] * np.eye(self._dimensions)
         by_psi, by_beta, by_theta = self.split(gradient)
         _damp(word_curvature, by_beta - by_psi[:, None] * words.mean)
-        _damp(curvature, by_theta)
+        _damp(curvature, by_theta * max(1, np.abs(beta).max() / 2))  # Steep words allow less.
 
         def newton(slopes: Float64Array) -> Float64Array:
             by_psi, by_beta, by_theta = self.split(slopes)

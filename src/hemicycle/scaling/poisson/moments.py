@@ -14,7 +14,7 @@ from hemicycle.arrays import Float64Array
 from hemicycle.text.counts import SparseMatrix
 
 _CELLS_AT_ONCE = 250_000
-_MAX_CELLS = 100_000
+_MAX_CELLS_A_POINT = 100
 _FEW_NODES = 20  # With no more positions, a grid of the weights costs more than it saves.
 _STENCIL = np.arange(-3, 5)
 # A column for each node's Lagrange polynomial, with a row for each power.
@@ -22,7 +22,7 @@ _LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
 # By how much the log of a rate may change from one node to the next. Few words are as steep as the
 # steepest, but many documents are nearly as far out as the farthest.
 _POSITION_STEP, _WEIGHT_STEP = 0.7, 0.25
-_MAX_LOG_RANGE = 500  # Rates that differ by more cannot be summed as they are.
+_MAX_LOG_RANGE = 200
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class _Grid:
         spacing = 2.0 ** np.floor(np.log2(step / np.abs(others).max(initial=1)))
         places = points[:, 0] / spacing
         cells = np.floor(places)
-        if not np.ptp(cells) < _MAX_CELLS:
+        if not np.ptp(cells) < _MAX_CELLS_A_POINT * len(points):
             return cls(points)
         starts = (cells - cells.min()).astype(np.intp)
         is_node = np.convolve(np.bincount(starts), np.ones_like(_STENCIL)) > 0
@@ -96,18 +96,20 @@ class _Grid:
 def model_sums(
     psi: Float64Array, beta: Float64Array, theta: Float64Array, lengths: Float64Array
 ) -> Sums:
-    positions, weights = _Grid.of(theta, beta, _POSITION_STEP), _Grid(beta)
-    if len(positions.nodes) > _FEW_NODES and np.ptp(psi) < _MAX_LOG_RANGE:
-        weights = _Grid.of(beta, positions.nodes, _WEIGHT_STEP)
-    # A word's own rate is either in the exponent, or a mass that is spread over the nodes.
-    if weights.spread is None:
-        intercepts, masses = psi, np.ones(len(psi))
-    else:
-        intercepts, masses = np.full(len(weights.nodes), psi.max()), np.exp(psi - psi.max())
-    of_words = _powers(weights.nodes) * weights.to_nodes(masses)
+    positions = _Grid.of(theta, beta, _POSITION_STEP)
+    # A word's own rate is a mass that is spread over the nodes. One too small for a float stays in
+    # the exponent, at a node of its own.
+    is_spread = psi > psi.max() - _MAX_LOG_RANGE
+    masses, weights = np.exp(psi[is_spread] - psi.max()), _Grid(beta.compress(is_spread, axis=0))
+    if len(positions.nodes) > _FEW_NODES:
+        weights = _Grid.of(weights.nodes, positions.nodes, _WEIGHT_STEP)
+    n_nodes, nodes = len(weights.nodes), np.vstack([weights.nodes, beta[~is_spread]])
+    intercepts = np.append(np.full(n_nodes, psi.max()), psi[~is_spread])
+    of_words = _powers(nodes)
+    of_words[:, :n_nodes] *= weights.to_nodes(masses)
     of_documents = _powers(positions.nodes) * positions.to_nodes(lengths)
     by_document, log_totals = np.empty_like(of_documents), np.empty((1, len(positions.nodes)))
-    by_word, terms = np.zeros_like(of_words), np.vstack([intercepts, weights.nodes.T])
+    by_node, terms = np.zeros_like(of_words), np.vstack([intercepts, nodes.T])
     points = np.column_stack([np.ones(len(positions.nodes)), positions.nodes])
     step = max(8, _CELLS_AT_ONCE // len(intercepts))
     for start in range(0, len(points), step):
@@ -117,11 +119,16 @@ def model_sums(
         np.exp(np.subtract(rates, largest[:, None], out=rates), out=rates)
         sums = of_words @ rates.T
         log_totals[:, rows], by_document[:, rows] = largest + np.log(sums[0]), sums / sums[0]
-        by_word += (of_documents[:, rows] / sums[0]) @ rates
+        by_node += (of_documents[:, rows] / sums[0]) @ rates
+    by_word = np.empty((len(by_node), len(psi)))
+    for row, spread, own in zip(
+        by_word, weights.to_points(by_node[:, :n_nodes]), by_node, strict=True
+    ):
+        row[is_spread], row[~is_spread] = spread * masses, own[n_nodes:]
     return Sums(
         positions.to_points(log_totals)[0],
         Moments.of(positions.to_points(by_document).T, beta.shape[1]),
-        Moments.of((weights.to_points(by_word) * masses).T, beta.shape[1]),
+        Moments.of(by_word.T, beta.shape[1]),
     )
 
 
