@@ -1,63 +1,83 @@
-"""Wordfish and correspondence analysis beside quanteda, on the same counts in the same run.
+"""Whole `scale` commands beside their peers, on the same input in the same run.
 
-Usage: python benchmarks/scaling_speed.py WORDFISH_COUNTS.csv CA_COUNTS.csv
+Usage: python benchmarks/scaling_speed.py wordfish|ca COUNTS.csv
+       python benchmarks/scaling_speed.py wordfish TEXTS.parquet
+       python benchmarks/scaling_speed.py lss TEXTS.parquet SEEDS.csv
 
-The peer is skipped unless `Rscript` has quanteda.textmodels. Our fit includes its intervals.
+Counts are compared with quanteda, and texts with scikit-learn's CountVectorizer. LSS is also
+compared with the steps that LSX leaves to quanteda and RSpectra, which is the least that it takes.
+A peer in R is skipped unless `Rscript` has its packages.
 """
 
 import shutil
+import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import polars as pl
 
-from hemicycle.scaling.corpus import Corpus
-from hemicycle.scaling.estimator import Anchors
-from hemicycle.scaling.methods import method_named
-from hemicycle.text.documents import ColumnNames
-
-PEER_CALLS = {"wordfish": "textmodel_wordfish(x)", "ca": "textmodel_ca(x, nd = 1)"}
-PEER = """
-suppressMessages({library(quanteda); library(quanteda.textmodels)})
+REPEATS = 3
+READ_COUNTS = """
 cells <- read.csv(commandArgs(TRUE)[1], colClasses = c("factor", "factor", "numeric"))
 x <- as.dfm(xtabs(count ~ doc + term, cells, sparse = TRUE))
-cat(system.time(%s)[["elapsed"]])
+"""
+QUANTEDA_FITS = {"wordfish": "textmodel_wordfish(x)", "ca": "textmodel_ca(x, nd = 1)"}
+LSX_STEPS = """
+sentences <- corpus_reshape(corpus(read.csv(commandArgs(TRUE)[1])), "sentences")
+words <- tokens(sentences, remove_punct = TRUE, remove_numbers = TRUE)
+x <- dfm_trim(dfm(tokens_remove(words, stopwords("de"))), min_termfreq = 5)
+vectors <- svds(as(x, "dgCMatrix"), k = 300, nu = 0)
+"""
+VECTORISER = """
+import sys, time, polars
+from sklearn.feature_extraction.text import CountVectorizer
+texts = polars.read_parquet(sys.argv[1])["text"].fill_null("").to_list()
+start = time.perf_counter()
+CountVectorizer().fit_transform(texts)
+print(time.perf_counter() - start)
 """
 
 
-def run(*command: str) -> tuple[float, str]:
+def run(*command: str | Path) -> tuple[float, str]:
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     return time.perf_counter() - start, done.stdout
 
 
-def has_peer() -> bool:
-    probe = ["Rscript", "-e", "library(quanteda.textmodels)"]
-    return (
-        bool(shutil.which("Rscript")) and not subprocess.run(probe, capture_output=True).returncode
-    )
+def compare(peer: str, seconds: float, ours: float) -> None:
+    print(f"{peer}: {seconds:.2f} s. Ours is {seconds / ours:.2f} times as fast.", flush=True)
 
 
-def main(*paths: str) -> None:
-    for (name, call), path in zip(PEER_CALLS.items(), paths, strict=True):
-        method = method_named(name)
-        data = method.prepare(Corpus.of(pl.read_csv(path), ColumnNames(), counts=True), {})
-        start = time.perf_counter()
-        method.fit_prepared(data, Anchors())
-        fit = time.perf_counter() - start
-        whole, _ = run(sys.executable, "-m", "hemicycle", "scale", name, path, "--counts")
-        print(f"{name} on {data.counts.matrix.shape}: fit {fit:.2f} s, whole command {whole:.2f} s")
-        if not has_peer():
-            print("  quanteda is not installed: skipped")
-            continue
-        peer_whole, printed = run("Rscript", "-e", PEER % call, path)
-        print(f"  quanteda: fit {float(printed):.1f} s, whole script {peer_whole:.1f} s")
-        print(
-            f"  ours is {float(printed) / fit:.0f} and {peer_whole / whole:.0f} times as fast",
-            flush=True,
-        )
+def compare_with_r(peer: str, package: str, script: str, path: Path, ours: float) -> None:
+    loading = f"suppressMessages({{library(quanteda); library({package})}})"
+    probe = ["Rscript", "-e", loading]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        print(f"{peer}: skipped, as R lacks quanteda or {package}.")
+        return
+    compare(peer, run("Rscript", "-e", loading + script, path)[0], ours)
+
+
+def main(folder: Path, method: str, path: Path, seeds: Path | None = None) -> None:
+    is_counts = path.suffix == ".csv"
+    options = ["--counts"] * is_counts + (["--seeds", str(seeds)] if seeds else [])
+    command = (sys.executable, "-m", "hemicycle", "scale", method, path, *options)
+    ours = statistics.median(run(*command, "-o", folder / "out.csv")[0] for _ in range(REPEATS))
+    print(f"hemicycle scale {method}: {ours:.2f} s", flush=True)
+    if is_counts:
+        script = f"{READ_COUNTS}fitted <- {QUANTEDA_FITS[method]}"
+        compare_with_r("quanteda, whole script", "quanteda.textmodels", script, path, ours)
+        return
+    whole, alone = run(sys.executable, "-c", VECTORISER, path)
+    compare("CountVectorizer alone", float(alone), ours)
+    compare("CountVectorizer, whole script", whole, ours)
+    if method == "lss":
+        pl.read_parquet(path, columns=["text"]).write_csv(folder / "texts.csv")
+        compare_with_r("LSX's slowest steps", "RSpectra", LSX_STEPS, folder / "texts.csv", ours)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary), sys.argv[1], *map(Path, sys.argv[2:]))

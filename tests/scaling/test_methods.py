@@ -149,6 +149,20 @@ def test_the_grid_gives_the_sums_of_the_dense_matrix(seed, spread):
     assert sums.words.total == pytest.approx(lengths @ shares, rel=1e-4)
 
 
+@given(seeds, st.floats(0.1, 1))
+def test_the_grid_of_weights_copes_with_words_too_rare_for_a_float(seed, spread):
+    rng = np.random.default_rng(seed)
+    psi, beta = rng.normal(0, 2, 1500), rng.normal(0, spread, (1500, 1))
+    theta, lengths = rng.uniform(-2, 2, (300, 1)), rng.uniform(1, 900, 300)
+    psi[0], beta[0], theta[0] = -900, 10, 91
+    sums, logs = model_sums(psi, beta, theta, lengths), psi + theta @ beta.T
+    expected = softmax(logs, axis=1) * lengths[:, None]
+    assert sums.log_totals == pytest.approx(logsumexp(logs, axis=1), abs=1e-6)
+    assert sums.words.total == pytest.approx(expected.sum(axis=0), rel=1e-4, abs=1e-100)
+    means = expected.T @ theta / expected.sum(axis=0)[:, None]
+    assert sums.words.mean == pytest.approx(means, abs=1e-4)
+
+
 @given(seeds, st.sampled_from([(6, 30), (30, 6), (160, 170)]), st.sampled_from([0, 0.5]))
 def test_correspondence_axes_are_those_of_the_dense_residuals(seed, shape, smooth):
     counts = np.random.default_rng(seed).poisson(3, shape) + np.eye(*shape)

@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 import pytest
 
+import hemicycle
 from hemicycle import HemicycleError
 from hemicycle.io import archives
 from hemicycle.io.formats.bundestag.speeches import read_sittings, speech_table
@@ -189,6 +190,18 @@ def test_a_sitting_in_two_editions_counts_once_and_in_full(tmp_path):
         archive.add(__file__, "wp20/._20001.xml")
     table = read_speeches([tmp_path / "early.xml", tmp_path / "all.tar.xz", tmp_path / "early.xml"])
     assert table["group"].to_list() == ["SPD", "AfD"]
+
+
+def test_protocols_read_on_all_cores_give_the_same_speeches(tmp_path):
+    speech = [MAIN, words("Ja."), comment("Beifall bei der SPD"), words("Nein.")]
+    for number in range(1, 10):
+        (tmp_path / f"{number}.xml").write_bytes(protocol(speech, number=number))
+    expected = speech_table(read_sittings([tmp_path], system=germany()), germany())
+    (tmp_path / "cut.xml").write_bytes(protocol(speech)[:-30])
+    with pytest.warns(match="cut.xml: It is not well-formed"):
+        found = hemicycle.read(tmp_path)
+    assert len(expected) == 9
+    assert found.drop_nulls("text").select(expected.columns).equals(expected)
 
 
 def test_entities_are_not_expanded(tmp_path):

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
@@ -134,6 +135,11 @@ class Method(SklearnInterface):
             return ["language"]
         return [step for step in Preprocessing.model_fields if step not in self.fixed_steps]
 
+    @property
+    def _has_encoder(self) -> bool:
+        """Whether a model reads the texts, so that their counts play no part."""
+        return self.reads in ("texts", "names")
+
     def require(self) -> None:
         """Refuse at once if a library, a file or a setting is missing, or two settings clash."""
 
@@ -174,7 +180,6 @@ class Method(SklearnInterface):
             return prepare_uncounted(documents, preprocessing.language)
         return prepare(documents, preprocessing, sentences=self.needs_sentences, count=count)
 
-    @single_blas_thread()
     def fit_checked(self, corpus: Corpus, data: PreparedCorpus, anchors: Anchors) -> Scale:
         """With what the axis goes with, unless the anchors have told the method where it runs."""
         data = replace(data, workspace=MemoryWorkspace())
@@ -183,8 +188,9 @@ class Method(SklearnInterface):
             return scale
         units = self.units(data)
         halves = None
-        if not getattr(self, "_has_encoder", False):  # It reads no counts.
-            halves = half_positions(data.counts, partial(self._place_half, data, units, scale))
+        if not self._has_encoder:
+            with single_blas_thread():
+                halves = half_positions(data.counts, partial(self._place_half, data, units, scale))
         is_guided = self.has_own_sign or self.get_params().get("projection", "pca") != "pca"
         return with_axis_checks(scale, corpus, data, units, halves, is_guided=is_guided)
 
@@ -204,7 +210,6 @@ class Method(SklearnInterface):
         found = self._estimate(data, Anchors())
         return found.rows, found.placed.positions
 
-    @single_blas_thread()
     def fit_prepared(self, data: PreparedCorpus, anchors: Anchors) -> Scale:
         units = self.units(data)
         if anchors.references and not self.takes_references:
@@ -212,7 +217,9 @@ class Method(SklearnInterface):
                 f"{self.name} takes no references. Orient it with `left=` and `right=`."
             )
         anchors = checked_anchors(anchors, units, self.level)
-        estimate = self._estimate_with_lists(data, anchors)
+        # torch may share the BLAS library, and needs its threads.
+        with nullcontext() if self._has_encoder else single_blas_thread():
+            estimate = self._estimate_with_lists(data, anchors)
         positions = position_table(units.ids, estimate.status, estimate.rows, estimate.placed)
         signs, notes = axis_signs(
             positions.hstack(units.table.drop("id")),

@@ -40,21 +40,22 @@ def _lanczos(
     basis = np.zeros((6 * count + 30, size))  # A vector in each row.
     basis[:width] = np.linalg.qr(random.standard_normal((size, width)))[0].T
     couplings: list[Float64Array] = []
-    done, next_check = width, 3 * count
+    done, next_check, rounding = width, 3 * count, _ROUNDING
     while True:
         recent = basis[max(0, done - 2 * width) : done]
         image = times(np.ascontiguousarray(recent[-width:].T)).T
         couplings.append(image @ recent.T)
         rest = image - couplings[-1] @ recent
+        rounding = max(rounding, _ROUNDING * np.abs(couplings[-1]).max())
         if (is_full := done + width > size) or done >= next_check:
             values, small = _ritz_pairs(couplings, count)
             last = small[-width:]
             squares = ((rest @ rest.T @ last) * last).sum(axis=0)
-            if is_full or (squares <= (tolerance * values + _ROUNDING * values[0]) ** 2).all():
+            if is_full or (squares <= (tolerance * values + rounding) ** 2).all():
                 return values, basis[:done].T @ small
             next_check = done + done // 8
         # If the matrix has no further directions, the noise gives some that are new to the basis.
-        rest += _ROUNDING * (np.abs(image).max() or 1) * (random.random(rest.shape) - 0.5)
+        rest += rounding * (random.random(rest.shape) - 0.5)
         basis = with_room(basis, done + width)
         basis[done : done + width] = _orthonormal(rest, basis[:done])
         done += width

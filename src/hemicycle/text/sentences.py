@@ -13,7 +13,8 @@ from hemicycle.text.language import EUROPEAN_LANGUAGES
 from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 
 _SUSPECT, _LONG, _PIECE = 300, 600, 250  # Characters.
-_ITEM_END = re.compile(r"(?:^| )[•▪■●►] ?|(?<=[។៕]) ")  # sentencex lacks Khmer's full stops.
+_BULLETS, _KHMER_STOPS = "•▪■●►", "។៕"  # sentencex lacks both.
+_ITEM_END = re.compile(rf"(?:^| )[{_BULLETS}] ?|(?<=[{_KHMER_STOPS}]) ")
 _STOP = r"(?<=[^\W\d_]{2}[.!?])(?<!bzw\.|vgl\.|Mio\.|Mrd\.|rof\.)(?<!Dr\.)"
 _BEFORE_CAPITAL = rf"""(?:{_STOP}|(?<=[.!?]["“”)])) (?=["„“(]?[A-ZÄÖÜÉΑ-ΩЀ-Я])"""
 _ENDING = re.compile(rf"""{_BEFORE_CAPITAL}|(?<=[。।॥؟۔။።])(?=[^」』”")])""")
@@ -37,7 +38,8 @@ def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, IndexAr
 
 def _sentences(text: str, language: str) -> Iterator[str]:
     split = _by_unicode if language in _BY_UNICODE else _by_sentencex
-    for item in _ITEM_END.split(text):
+    has_items = any(mark in text for mark in _BULLETS + _KHMER_STOPS)  # The pattern is slow.
+    for item in _ITEM_END.split(text) if has_items else [text]:
         for sentence in split(item, language):
             yield from _pieces(sentence)
 

@@ -1,5 +1,6 @@
 """The Poisson reduced rank model: Jentsch, Lee and Mammen (2021), and over time (2020)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -85,12 +86,12 @@ class PoissonReducedRank(Method):
         if self.over_time:
             return super()._positions(data)
         _, rows, counts = linked_documents(data, self.dimensions)
-        return rows, self._solve(counts, fitting.ROUGH_TOLERANCE).theta
+        return rows, self._solve(counts, fitting.fit_for_check).theta
 
-    def _solve(self, counts: Counts, tolerance: float = fitting.TOLERANCE) -> fitting.Solution:
-        solution = fitting.fit(
-            counts.matrix, self.dimensions, self.prior_sd, self.max_iterations, tolerance=tolerance
-        )
+    def _solve(
+        self, counts: Counts, fit: Callable[..., fitting.Solution] = fitting.fit
+    ) -> fitting.Solution:
+        solution = fit(counts.matrix, self.dimensions, self.prior_sd, self.max_iterations)
         return fitting.rotated(solution, solution.beta - solution.beta.mean(axis=0))
 
     def _time_varying(

@@ -1,5 +1,6 @@
 """Wordfish: Slapin and Proksch (2008). With several dimensions it is Wordkrill (Riesch 2025)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -77,12 +78,12 @@ class Wordfish(Method):
         if self.solver == "quanteda":
             return super()._positions(data)
         _, rows, counts = linked_documents(data, self.dimensions)
-        return rows, self._solve(counts, fitting.ROUGH_TOLERANCE).theta
+        return rows, self._solve(counts, fitting.fit_for_check).theta
 
-    def _solve(self, counts: Counts, tolerance: float = fitting.TOLERANCE) -> fitting.Solution:
-        solution = fitting.fit(
-            counts.matrix, self.dimensions, self.prior_sd, self.max_iterations, tolerance=tolerance
-        )
+    def _solve(
+        self, counts: Counts, fit: Callable[..., fitting.Solution] = fitting.fit
+    ) -> fitting.Solution:
+        solution = fit(counts.matrix, self.dimensions, self.prior_sd, self.max_iterations)
         return fitting.rotated(solution, solution.beta)
 
     def _place(self, new: Placement) -> PositionEstimates:

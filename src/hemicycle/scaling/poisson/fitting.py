@@ -17,9 +17,9 @@ from hemicycle.scaling.row_blocks import RowBlocks
 from hemicycle.scaling.svd import NoAxisError, correspondence_axes, require_axes
 from hemicycle.text.counts import SparseMatrix, column_sums, row_sums
 
-TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
+_TOLERANCE = 1e-12  # What Newton steps could still gain, for each parameter.
 _REFIT_TOLERANCE = 1e-7
-ROUGH_TOLERANCE = 1e-5  # Enough for two digits of a correlation.
+_ROUGH_TOLERANCE, _ROUGH_ITERATIONS = 1e-5, 200  # Enough for two digits of a correlation.
 _START_TOLERANCE = 1e-3
 _REMEMBERED_STEPS = 12
 _STARTS = 3
@@ -53,7 +53,7 @@ def fit(
     max_iterations: int,
     *,
     one_start: bool = False,
-    tolerance: float = TOLERANCE,
+    tolerance: float = _TOLERANCE,
 ) -> Solution:
     """From correspondence analysis. Small problems also start from its next axes."""
     is_small = matrix.shape[0] * matrix.shape[1] <= _MAX_CELLS_FOR_STARTS and not one_start
@@ -77,6 +77,14 @@ def fit(
         found.append(_maximise(matrix, start, prior_sd, max_iterations, tolerance))
     best = max(solution.objective for solution in found)
     return next(solution for solution in found if solution.objective > best - 1e-4)
+
+
+def fit_for_check(
+    matrix: SparseMatrix, dimensions: int, prior_sd: float, max_iterations: int
+) -> Solution:
+    """As `fit`, for positions that are only to be correlated with others."""
+    limit = min(max_iterations, _ROUGH_ITERATIONS)
+    return fit(matrix, dimensions, prior_sd, limit, tolerance=_ROUGH_TOLERANCE)
 
 
 def _robust_axes(matrix: SparseMatrix, theta: Float64Array) -> Float64Array:

@@ -5,18 +5,21 @@ on its weight. In one dimension they are worked out on grids of both, and interp
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import reduce
 
 import numpy as np
-from scipy.sparse import csr_array
+from numpy.lib.stride_tricks import sliding_window_view
 
-from hemicycle.arrays import Float64Array
-from hemicycle.text.counts import SparseMatrix
+from hemicycle.arrays import Float64Array, IndexArray
+from hemicycle.compiling import vectorised
+from hemicycle.parallel.cores import MAX_THREADS
+from hemicycle.parallel.threads import thread_map
 
 _CELLS_AT_ONCE = 250_000
 _MAX_CELLS_A_POINT = 100
 _FEW_NODES = 20  # With no more positions, a grid of the weights costs more than it saves.
-_STENCIL = np.arange(-3, 5)
+_ORDER = 8
+_STENCIL = np.arange(_ORDER) - 3
 # A column for each node's Lagrange polynomial, with a row for each power.
 _LAGRANGE = np.linalg.inv(np.vander(_STENCIL - 0.5, increasing=True))
 # By how much the log of a rate may change from one node to the next. Few words are as steep as the
@@ -55,15 +58,17 @@ class Sums:
 
 @dataclass(frozen=True)
 class _Grid:
-    """Nodes that stand in for points. Without `spread`, they are the points themselves."""
+    """Nodes that stand in for points. Without `firsts`, they are the points themselves."""
 
     nodes: Float64Array
-    spread: SparseMatrix | None = None
-    """Each point's Lagrange weights on the eight nearest nodes."""
+    firsts: IndexArray | None = None
+    """For each point, the first of its eight nearest nodes."""
+    offsets: Float64Array | None = None
+    """From the middle of those, in steps of the grid."""
 
     @classmethod
     def of(cls, points: Float64Array, others: Float64Array, step: float) -> "_Grid":
-        if points.shape[1] > 1 or len(points) <= 4 * len(_STENCIL):
+        if points.shape[1] > 1 or len(points) <= 4 * _ORDER:
             return cls(points)
         spacing = 2.0 ** np.floor(np.log2(step / np.abs(others).max(initial=1)))
         places = points[:, 0] / spacing
@@ -75,22 +80,47 @@ class _Grid:
         nodes = (np.flatnonzero(is_node) + cells.min() + _STENCIL[0]) * spacing
         if len(nodes) >= len(points):
             return cls(points)
-        powers = np.ones((len(_STENCIL), len(points)))
-        offsets = places - cells - 0.5
-        for lower, higher in pairwise(powers):
-            np.multiply(lower, offsets, out=higher)
-        stencils = (np.cumsum(is_node) - 1)[:, None] + np.arange(len(_STENCIL))
-        columns = stencils.astype(np.int32).take(starts, axis=0).ravel()
-        bounds = np.arange(0, len(columns) + 1, len(_STENCIL), dtype=np.int32)
-        weights = ((powers.T @ _LAGRANGE).ravel(), columns, bounds)
-        return cls(nodes[:, None], csr_array(weights, shape=(len(points), len(nodes))))
+        return cls(nodes[:, None], (np.cumsum(is_node) - 1)[starts], places - cells - 0.5)
 
     def to_nodes(self, masses: Float64Array) -> Float64Array:
-        return masses if self.spread is None else np.asarray(self.spread.T @ masses)
+        if self.firsts is None or self.offsets is None:
+            return masses
+        windows = sliding_window_view(np.arange(len(self.nodes)), _ORDER)
+        moments = np.zeros(windows.shape)
+        _add_moments(self.firsts, self.offsets, masses, moments)
+        return np.asarray(np.bincount(windows.ravel(), (moments @ _LAGRANGE).ravel()), dtype=float)
 
     def to_points(self, values: Float64Array) -> Float64Array:
         """`values` and the result have a row for each quantity."""
-        return values if self.spread is None else np.array([self.spread @ row for row in values])
+        if self.firsts is None or self.offsets is None:
+            return values
+        polynomials = sliding_window_view(values, _ORDER, axis=1) @ _LAGRANGE.T
+        found = np.empty((len(values), len(self.firsts)))
+        _evaluate(self.firsts, self.offsets, np.ascontiguousarray(polynomials), found)
+        return found
+
+
+@vectorised
+def _add_moments(
+    firsts: IndexArray, offsets: Float64Array, masses: Float64Array, moments: Float64Array
+) -> None:
+    for point in range(len(firsts)):
+        first, term = np.uint64(firsts[point]), masses[point]
+        for power in range(_ORDER):
+            moments[first, power] += term
+            term *= offsets[point]
+
+
+@vectorised
+def _evaluate(
+    firsts: IndexArray, offsets: Float64Array, polynomials: Float64Array, found: Float64Array
+) -> None:
+    for row in range(len(found)):
+        for point in range(len(firsts)):
+            first, value = np.uint64(firsts[point]), 0.0
+            for power in range(_ORDER):
+                value = value * offsets[point] + polynomials[row, first, _ORDER - 1 - power]
+            found[row, point] = value
 
 
 def model_sums(
@@ -108,28 +138,44 @@ def model_sums(
     of_words = _powers(nodes)
     of_words[:, :n_nodes] *= weights.to_nodes(masses)
     of_documents = _powers(positions.nodes) * positions.to_nodes(lengths)
-    by_document, log_totals = np.empty_like(of_documents), np.empty((1, len(positions.nodes)))
-    by_node, terms = np.zeros_like(of_words), np.vstack([intercepts, nodes.T])
-    points = np.column_stack([np.ones(len(positions.nodes)), positions.nodes])
-    step = max(8, _CELLS_AT_ONCE // len(intercepts))
-    for start in range(0, len(points), step):
-        rows = slice(start, start + step)
-        rates = points[rows] @ terms
-        largest = rates.max(axis=1)
-        np.exp(np.subtract(rates, largest[:, None], out=rates), out=rates)
-        sums = of_words @ rates.T
-        log_totals[:, rows], by_document[:, rows] = largest + np.log(sums[0]), sums / sums[0]
-        by_node += (of_documents[:, rows] / sums[0]) @ rates
+    log_totals, by_document, by_node = _node_sums(
+        positions.nodes, of_documents, np.vstack([intercepts, nodes.T]), of_words
+    )
     by_word = np.empty((len(by_node), len(psi)))
     for row, spread, own in zip(
         by_word, weights.to_points(by_node[:, :n_nodes]), by_node, strict=True
     ):
         row[is_spread], row[~is_spread] = spread * masses, own[n_nodes:]
     return Sums(
-        positions.to_points(log_totals)[0],
+        positions.to_points(log_totals[None])[0],
         Moments.of(positions.to_points(by_document).T, beta.shape[1]),
         Moments.of(by_word.T, beta.shape[1]),
     )
+
+
+def _node_sums(
+    positions: Float64Array, of_documents: Float64Array, terms: Float64Array, of_words: Float64Array
+) -> tuple[Float64Array, Float64Array, Float64Array]:
+    """Each position's log total and mean of `of_words`, and each word's sum of `of_documents`."""
+    points = np.column_stack([np.ones(len(positions)), positions])
+    log_totals, by_document = np.empty(len(points)), np.empty_like(of_documents)
+    step = max(8, _CELLS_AT_ONCE // terms.shape[1])
+
+    def add_up(starts: range) -> Float64Array:
+        by_word = np.zeros_like(of_words)
+        for rows in (slice(start, start + step) for start in starts):
+            rates = points[rows] @ terms
+            largest = rates.max(axis=1)
+            np.exp(np.subtract(rates, largest[:, None], out=rates), out=rates)
+            sums = of_words @ rates.T
+            log_totals[rows], by_document[:, rows] = largest + np.log(sums[0]), sums / sums[0]
+            by_word += (of_documents[:, rows] / sums[0]) @ rates
+        return by_word
+
+    starts = range(0, len(points), step)
+    n_shares = min(MAX_THREADS, 1 + len(starts) // 4)
+    shares = thread_map(add_up, (starts[first::n_shares] for first in range(n_shares)))
+    return log_totals, by_document, reduce(np.add, shares)
 
 
 def solved(matrices: Float64Array, vectors: Float64Array) -> Float64Array:
