@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings, strategies as st
 from scipy.sparse import block_diag, csr_array, random_array
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import hemicycle
 from hemicycle.scaling import row_blocks
 from hemicycle.scaling.lanczos import leading_eigenvectors
-from hemicycle.scaling.methods import METHODS, Wordscores
+from hemicycle.scaling.methods import METHODS, Wordscores, wordshoal
 from hemicycle.scaling.methods.lss import _gram_times
 from hemicycle.scaling.poisson import fitting
 from hemicycle.scaling.row_blocks import RowBlocks
@@ -46,14 +47,30 @@ def test_lanczos_finds_the_leading_eigenvectors_whatever_the_rank(seed, count, r
 
 def test_a_few_formulaic_documents_neither_take_the_axis_nor_slow_the_fit():
     rng = np.random.default_rng(0)
-    theta, beta = rng.normal(size=1500), rng.normal(0, 0.5, 1500)
-    speeches = csr_array(rng.poisson(0.1 * np.exp(np.outer(theta, beta))))
+    theta, beta = rng.normal(size=6000), rng.normal(0, 0.5, 400)
+    speeches = csr_array(rng.poisson(0.3 * np.exp(np.outer(theta, beta))))
     matrix = block_diag([speeches, np.full((3, 8), 5)], format="lil", dtype=float)
-    matrix[1500:, 0] = 1
+    matrix[6000:, 0] = 1
     solution = fitting.fit(csr_array(matrix), 1, 3.0, 1000)
-    assert abs(np.corrcoef(solution.theta[:1500, 0], theta)[0, 1]) > 0.95
+    assert abs(np.corrcoef(solution.theta[:6000, 0], theta)[0, 1]) > 0.95
     assert solution.converged
+    print(solution.iterations)
     assert solution.iterations < 60
+
+
+def test_debates_scaled_in_processes_give_the_same_positions(monkeypatch):
+    rng = np.random.default_rng(0)
+    theta, beta = np.linspace(-1, 1, 8), rng.normal(size=30)
+    rows = [
+        (f"{debate}-{actor}", f"d{debate}", f"a{actor}", f"w{term}", count)
+        for debate in range(6)
+        for actor in range(8 if debate < 5 else 1)  # The last has too few speakers.
+        for term, count in enumerate(rng.poisson(5 * np.exp(theta[actor] * beta)))
+    ]
+    cells = pl.DataFrame(rows, ["doc", "debate", "actor", "term", "count"], orient="row")
+    expected = hemicycle.fit_scale("wordshoal", cells).positions
+    monkeypatch.setattr(wordshoal, "_DEBATES_FOR_PROCESSES", 0)
+    assert hemicycle.fit_scale("wordshoal", cells).positions.equals(expected)
 
 
 def test_a_fit_keeps_blas_to_one_thread_and_gives_the_others_back():

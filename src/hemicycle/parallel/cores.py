@@ -6,6 +6,8 @@ import platform
 
 MAX_THREADS = 8
 """More would wait for each other at the interpreter's lock, and take the memory past 1 GB."""
+THREADS_VARIABLE = "HEMICYCLE_WORKER_THREADS"
+"""Set for a worker process, whose siblings use the other cores."""
 
 _M_MMAP_THRESHOLD = -3
 
@@ -16,7 +18,7 @@ def n_cores() -> int:
 
 
 def n_threads() -> int:
-    return min(n_cores(), MAX_THREADS)
+    return min(n_cores(), int(os.environ.get(THREADS_VARIABLE, MAX_THREADS)))
 
 
 def keep_memory_low() -> None:

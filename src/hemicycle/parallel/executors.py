@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar, cast
 
 from hemicycle.errors import HemicycleError
 from hemicycle.parallel.cores import n_threads
@@ -102,14 +102,13 @@ class LocalExecutor:
 
     def _in_process(self, run: Callable[[], Result]) -> Result:
         ending = self._processes.run(partial(_caught, run), self._limits)
-        if ending.result is None:
+        if ending.status != "ok":
             raise HemicycleError(
-                "A process was killed while it read a file, perhaps for want of memory. "
-                f"{ending.cause}"
+                f"A process was killed at its work, perhaps for want of memory. {ending.cause}"
             )
         if isinstance(ending.result, Exception):
             raise ending.result
-        return ending.result
+        return cast("Result", ending.result)
 
 
 def _caught(run: Callable[[], Result]) -> Result | Exception:

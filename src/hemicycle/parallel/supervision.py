@@ -17,6 +17,8 @@ from typing import IO, Generic, TypeVar
 
 import psutil
 
+from hemicycle.parallel.cores import THREADS_VARIABLE
+
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.02
@@ -85,7 +87,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(_ONE_THREAD, "1"),
+            env=os.environ | dict.fromkeys((*_ONE_THREAD, THREADS_VARIABLE), "1"),
             start_new_session=True,  # Ctrl-C is for the parent.
         )
         self._watched, self._replies = psutil.Process(self._process.pid), SimpleQueue[bytes]()

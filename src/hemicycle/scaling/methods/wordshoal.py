@@ -1,5 +1,6 @@
 """Wordshoal: Lauderdale and Herzog (2016). Wordfish in each debate, then one factor over all."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 
 from hemicycle.arrays import BoolArray, Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
+from hemicycle.parallel.executors import InlineExecutor, LocalExecutor, Task, in_order
 from hemicycle.scaling.data import PreparedCorpus, main_component
 from hemicycle.scaling.estimator import Anchors, Estimate, Method
 from hemicycle.scaling.lanczos import leading_eigenvectors
@@ -19,13 +21,14 @@ from hemicycle.scaling.poisson.replication import replicate
 from hemicycle.scaling.result import PositionEstimates
 from hemicycle.scaling.svd import NoAxisError
 from hemicycle.stats.resampling import jackknife, matched
-from hemicycle.text.counts import Counts, SparseMatrix
+from hemicycle.text.counts import SparseMatrix
 from hemicycle.text.documents import factorize
 
 _WORD_PRIOR_SD = 3.0
 _DEBATE_PRECISION = 4.0  # Intercepts and slopes have a prior standard deviation of a half.
 _STARTS = 8
 _REFIT_STEPS = 50
+_DEBATES_FOR_PROCESSES = 150
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Wordshoal(Method):
     def _estimate(self, data: PreparedCorpus, anchors: Anchors) -> Estimate:
         usable = data.documents.with_row_index("row")[data.usable_rows()]
         groups = usable.drop_nulls(["actor", "debate"]).partition_by("debate")
-        debates = [debate for rows in groups if (debate := self._scale_debate(data.counts, rows))]
+        debates = self._first_stage(data.counts.matrix, groups)
         if not debates:
             raise HemicycleError(
                 f"No debate has {self.min_speakers} actors whose words overlap and differ."
@@ -135,12 +138,21 @@ class Wordshoal(Method):
         bias = matched(even.theta, simple.positions) - simple.positions
         return PositionEstimates(simple.positions, np.hypot(errors, bias), df)
 
-    def _scale_debate(self, counts: Counts, rows: pl.DataFrame) -> _Debate | None:
+    def _first_stage(self, matrix: SparseMatrix, groups: list[pl.DataFrame]) -> list[_Debate]:
+        """So small a fit keeps Python's interpreter busy, so many debates go to processes."""
+        is_many = len(groups) > _DEBATES_FOR_PROCESSES
+        tasks = (
+            Task(partial(self._scale_debate, matrix[rows["row"].to_numpy()], rows), is_many)
+            for rows in (own.sort("row") if self.solver == "quanteda" else own for own in groups)
+        )
+        with closing(LocalExecutor() if is_many else InlineExecutor()) as executor:
+            return [debate for debate in in_order(executor, tasks) if debate]
+
+    def _scale_debate(self, counts: SparseMatrix, rows: pl.DataFrame) -> _Debate | None:
         if rows["actor"].n_unique() < self.min_speakers:
             return None
         replicates = self.solver == "quanteda"
-        rows = rows.sort("row") if replicates else rows
-        cells = counts.matrix[rows["row"].to_numpy()].tocoo()
+        cells = counts.tocoo()
         terms, columns = np.unique(cells.col, return_inverse=True)
         # An actor's speeches in one debate are one statement. The R package keeps them apart.
         speeches = rows if replicates else rows.unique("actor", keep="first", maintain_order=True)

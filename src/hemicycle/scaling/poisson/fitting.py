@@ -23,6 +23,7 @@ _ROUGH_TOLERANCE, _ROUGH_ITERATIONS = 1e-5, 200  # Enough for two digits of a co
 _START_TOLERANCE = 1e-3
 _REMEMBERED_STEPS = 12
 _STARTS = 3
+_MANY_DOCUMENTS = 5000  # Among so many, a few can lie far out and slow the fit of all others.
 _FAR_OUT = 10
 _AVERAGING_ROUNDS = 15
 _MAX_CELLS_FOR_STARTS = 2_000_000
@@ -68,10 +69,7 @@ def fit(
         theta = axes[:, [*range(dimensions - 1), last]]
         # An odd document's coordinate can be hundreds, and would hold the search there.
         theta = _standardised(Solution(psi, beta, theta)).theta
-        if (
-            np.abs(theta).max() > _FAR_OUT
-            and matrix.shape[0] * matrix.shape[1] > _MAX_CELLS_FOR_STARTS
-        ):
+        if len(theta) > _MANY_DOCUMENTS and not is_small and np.abs(theta).max() > _FAR_OUT:
             theta = _robust_axes(matrix, theta)
         start = _standardised(Solution(psi, beta, theta.clip(-3, 3)))
         found.append(_maximise(matrix, start, prior_sd, max_iterations, tolerance))
@@ -168,9 +166,10 @@ class _Problem:
         curvature = lengths[:, None, None] * (documents.covariance + ridge) + on_theta
         if not beta.any():  # The positions have no curvature yet.
             curvature = curvature + lengths[:, None, None] * np.eye(self._dimensions)
-        by_psi, by_beta, by_theta = self.split(gradient)
-        _damp(word_curvature, by_beta - by_psi[:, None] * words.mean)
-        _damp(curvature, by_theta * max(1, np.abs(beta).max() / 2))  # Steep words allow less.
+        if len(theta) > _MANY_DOCUMENTS:
+            by_psi, by_beta, by_theta = self.split(gradient)
+            _damp(word_curvature, by_beta - by_psi[:, None] * words.mean)
+            _damp(curvature, by_theta * max(1, np.abs(beta).max() / 2))  # Steep words allow less.
 
         def newton(slopes: Float64Array) -> Float64Array:
             by_psi, by_beta, by_theta = self.split(slopes)
