@@ -54,7 +54,6 @@ def test_a_few_formulaic_documents_neither_take_the_axis_nor_slow_the_fit():
     solution = fitting.fit(csr_array(matrix), 1, 3.0, 1000)
     assert abs(np.corrcoef(solution.theta[:6000, 0], theta)[0, 1]) > 0.95
     assert solution.converged
-    print(solution.iterations)
     assert solution.iterations < 60
 
 

@@ -219,7 +219,9 @@ class _Counter:
             types = tokens.types
             known = self._term_of_type.up_to(len(types), lambda new: self._number(types[new]))
         term_of = known.take(tokens.type_of)
-        grams = [(text_of[term_of >= 0], term_of[term_of >= 0])]
+        grams: list[tuple[IndexArray, IndexArray]] = [
+            (text_of[term_of >= 0], term_of[term_of >= 0])
+        ]
         if self._preprocessing.ngrams > 1:
             with self._lock:
                 grams += self._phrases(text_of[term_of != _STOP], term_of[term_of != _STOP])
