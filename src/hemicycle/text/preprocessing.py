@@ -219,7 +219,7 @@ class _Counter:
             types = tokens.types
             known = self._term_of_type.up_to(len(types), lambda new: self._number(types[new]))
         term_of = known.take(tokens.type_of)
-        grams: list[tuple[IndexArray, IndexArray]] = [
+        grams: list[tuple[NDArray[np.integer], ...]] = [
             (text_of[term_of >= 0], term_of[term_of >= 0])
         ]
         if self._preprocessing.ngrams > 1:
