@@ -9,6 +9,7 @@ import pytest
 
 import hemicycle
 from hemicycle.report import charts
+from multilingual import write_sources
 from pages import ROOT, reference
 from parlamint import write_tei
 
@@ -36,6 +37,8 @@ def test_the_example_gives_what_it_shows(name, toy, tmp_path, monkeypatch):
     shutil.copytree(toy.folder / "elections", "qual-o-mat-data")
     (tmp_path / "41320_202109.csv").write_text("text,cmp_code\nWir sichern die Renten.,504\n")
     write_tei(tmp_path / "ParlaMint-IE.TEI")
+    if name.endswith("train_multilingual"):
+        write_sources(tmp_path, monkeypatch)
     articles = hemicycle.read("examples/commentaries.csv")
     names = {"hemicycle": hemicycle, "pl": pl, "charts": charts, "articles": articles}
     (example,) = doctest.DocTestFinder().find(FUNCTIONS[name], name, globs=names)

@@ -180,9 +180,12 @@ def train_multilingual(
         The model. `settings.metrics` has its figures from fits that each left out some countries.
 
     Examples:
-        >>> model = hemicycle.train_multilingual(  # doctest: +SKIP
-        ...     "europe", texts=parties, coded=coded, translations=sentences, held_out="es"
+        >>> tables = {name: f"{name}.parquet" for name in ("texts", "coded", "translations")}
+        >>> model = hemicycle.train_multilingual(
+        ...     "europe", **tables, held_out="es", encoder="my-encoder", steps=20
         ... )
+        >>> "es" in model.settings.countries
+        False
     """
     from hemicycle.training.multilingual.recipe import train_all
     from hemicycle.training.multilingual.sources import read_sources

@@ -14,6 +14,7 @@ import polars as pl
 
 from hemicycle.arrays import Float64Array
 from hemicycle.errors import HemicycleError
+from hemicycle.models.static.passages import PassageReader
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.scoring.dimensions import POSITION, Dimensions, parse_dimensions
 from hemicycle.scoring.grouping import margin_traits, text_traits
@@ -136,7 +137,11 @@ class MultilingualMeasure(Measure):
     def explain(self, text: str, dimension: str) -> Explanation | None:
         from hemicycle.scoring.explanation import Explanation
 
-        value, words, sentences = passage_pulls(text, self.model, dimension)
+        read = PassageReader(self.model.network.lexicon)
+        (value,), *tables = passage_pulls(pl.Series([text]), read, self.model, [dimension])[
+            dimension
+        ]
+        words, sentences = (table.drop("text") for table in tables)
         return None if value is None else Explanation(value, 0.0, words, sentences, dimension)
 
     def languages_of(self, scores: pl.DataFrame) -> pl.Series:

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from scipy.special import expit, softmax
 
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.display import Displayed
@@ -21,7 +22,7 @@ from hemicycle.models.static.network import (
     save_arrays,
 )
 from hemicycle.models.static.passages import PassageReader
-from hemicycle.models.static.positions import Evidence, PositionWeights, sigmoid
+from hemicycle.models.static.positions import Evidence, PositionWeights
 from hemicycle.records import Record, read_record, write_record
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION
 from hemicycle.scoring.scorer import DECIMALS, Quotes, check_options, scored_table
@@ -30,6 +31,7 @@ from hemicycle.text.language import identify_languages
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.sentences import split_sentences
 from hemicycle.text.words import CURRENT_RULES, clean
+from hemicycle.topics.scheme import DOMAINS, IN_DOMAIN
 
 MULTILINGUAL_FILE, POSITIONS_FILE = "multilingual.json", "positions.safetensors"
 
@@ -122,7 +124,7 @@ class MultilingualScorer:
         in_language = languages.is_in(settings.languages).fill_null(False).to_numpy()
         evidence = self._evidence(texts)
         slope, intercept = settings.filter
-        political = sigmoid(slope * evidence.political_logits + intercept).astype(float)
+        political = expit(slope * evidence.political_logits + intercept).astype(float)
         political[~in_language] = np.nan
         passes = political.round(DECIMALS) >= self._min_political
 
@@ -142,10 +144,6 @@ class MultilingualScorer:
 
     def topic_shares(self, texts: pl.Series) -> tuple[pl.Series, Float64Array]:
         """Each text's main manifesto domain, and each domain's share."""
-        from scipy.special import softmax
-
-        from hemicycle.topics.scheme import DOMAINS, IN_DOMAIN
-
         evidence = self._evidence(texts)
         shares = evidence.text_means(softmax(evidence.logits[:, CODE_LOGITS], axis=1)) @ IN_DOMAIN
         return pl.Series(list(DOMAINS)).gather(shares.argmax(axis=1)), shares
@@ -166,27 +164,48 @@ class MultilingualScorer:
 
 
 def passage_pulls(
-    text: str, model: MultilingualModel, dimension: str
-) -> tuple[float | None, pl.DataFrame, pl.DataFrame]:
-    """The value, and the pulls of the words and of the sentences. Either kind adds up to it."""
-    texts, at, lexicon = (
-        normalise(pl.Series([text])),
-        DIMENSIONS.index(dimension),
-        model.network.lexicon,
-    )
-    evidence = Evidence(model.network, PassageReader(lexicon)(texts))
-    pulls, token_of = model.weights.entry_pulls(evidence, at), evidence.passages.token_of
-    value = float(model.weights.values(evidence)[0, at]) if evidence.has_value[0, at] else None
+    texts: pl.Series, read: PassageReader, model: MultilingualModel, dimensions: Sequence[str]
+) -> dict[str, tuple[pl.Series, pl.DataFrame, pl.DataFrame]]:
+    """For each dimension the values, and the pulls of the words and of the sentences.
 
-    sentences, _ = split_sentences(clean(texts), identify_languages(texts)[0] or "en")
-    sentences = sentences.str.strip_chars().filter(sentences.str.contains(r"\S"))
-    ends = CURRENT_RULES.split(lexicon.without_names(sentences)).list.len().cum_sum().to_numpy()
-    sentence_of = np.searchsorted(ends[:-1], token_of, side="right")
-    written = CURRENT_RULES.split(clean(lexicon.without_names(texts)))[0].gather(token_of)
-    words = (
-        pl.DataFrame({"word": written, "against": False, "pull": pulls})
-        .group_by(pl.col("word").str.to_lowercase().alias("key"), maintain_order=True)
-        .agg(pl.col("word", "against").first(), pl.col("pull").sum())
-    )
-    by_sentence = {"sentence": sentences, "pull": np.bincount(sentence_of, pulls, len(sentences))}
-    return value, words.drop("key").sort("pull", maintain_order=True), pl.DataFrame(by_sentence)
+    Either kind adds up to the value of its `text`, which is a row number.
+    """
+    texts, without_names = normalise(texts), model.network.lexicon.without_names
+    evidence = Evidence(model.network, read(texts))
+    token_of, token_bounds = evidence.passages.token_of, evidence.passages.tokens.bounds
+    text_of = np.searchsorted(token_bounds, token_of, side="right") - 1
+    written = CURRENT_RULES.split(clean(without_names(texts))).explode().drop_nulls()
+    entries = pl.DataFrame({"text": text_of, "word": written.gather(token_of), "against": False})
+
+    sentences = _sentences(texts)
+    lengths = np.diff(read(sentences["sentence"]).tokens.bounds)
+    own, start = sentences["text"].to_numpy(), np.cumsum(lengths) - lengths
+    # Counted anew in each text, in case a sentence ends within a name.
+    start = start - start[np.searchsorted(own, own)] + token_bounds[own]
+    sentence_of = np.searchsorted(np.minimum(start, token_bounds[own + 1]), token_of, "right") - 1
+
+    values, found = np.where(evidence.has_value, model.weights.values(evidence), np.nan), {}
+    for name, at in ((name, DIMENSIONS.index(name)) for name in dimensions):
+        pulls = model.weights.entry_pulls(evidence, at)
+        words = (
+            entries.with_columns(pull=pulls, key=pl.col("word").str.to_lowercase())
+            .group_by("text", "key", maintain_order=True)
+            .agg(pl.col("word", "against").first(), pl.col("pull").sum())
+        )
+        found[name] = (
+            pl.Series(name, values[:, at], nan_to_null=True),
+            words.drop("key").sort("text", "pull", maintain_order=True),
+            sentences.with_columns(pull=np.bincount(sentence_of, pulls, len(sentences))),
+        )
+    return found
+
+
+def _sentences(texts: pl.Series) -> pl.DataFrame:
+    """Each by the rules of its text's language."""
+    table = pl.DataFrame({"sentence": clean(texts), "language": identify_languages(texts)})
+    parts = [pl.DataFrame(schema={"text": pl.Int64, "sentence": pl.String})]
+    for (language,), own in table.with_row_index("text").group_by("language"):
+        sentences, at = split_sentences(own["sentence"], language or "en")
+        rows = own["text"].cast(pl.Int64).gather(at)
+        parts.append(pl.DataFrame({"text": rows, "sentence": sentences.str.strip_chars()}))
+    return pl.concat(parts).filter(pl.col("sentence") != "").sort("text", maintain_order=True)

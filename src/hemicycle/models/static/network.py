@@ -76,12 +76,12 @@ class StaticNetwork:
         used, place = np.flatnonzero(is_used), np.zeros(len(is_used), dtype=np.int32)
         place[used] = np.arange(len(used))
         cells = bags.data, place[bags.indices], bags.indptr
-        sums = csr_array(cells, shape=(bags.shape[0], len(used))) @ self._rows(used)
+        sums = np.asarray(csr_array(cells, shape=(bags.shape[0], len(used))) @ self._rows(used))
         norms = np.sqrt(np.square(sums).mean(axis=1, keepdims=True) + np.float32(DAMPING))
         return sums / norms, norms
 
     def _rows(self, rows: NDArray[Any]) -> Float32Array:
-        return self.vectors[rows] * self.scales[rows, None].astype(np.float32)
+        return np.asarray(self.vectors[rows] * self.scales[rows, None].astype(np.float32))
 
     def save(self, folder: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}

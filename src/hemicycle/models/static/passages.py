@@ -60,7 +60,7 @@ class PassageReader:
         starts = starts[: bounds[-1] + 1]
         filled = int(starts[-1])
         cells = np.ones(filled, np.float32), rows[:filled].view(np.int32), starts
-        bags = csr_array(cells, shape=(int(bounds[-1]), self._lexicon.n_rows))
+        bags = csr_array(cells, shape=(int(bounds[-1]), self._lexicon.n_rows), dtype=np.float32)
         return Passages(bags, bounds, tokens, token_of[:filled])
 
     def _look_up(self, types: pl.Series) -> UInt32Array:

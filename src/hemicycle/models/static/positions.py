@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from hemicycle.arrays import BoolArray, Float32Array, Float64Array
 from hemicycle.models.static.network import (
@@ -23,10 +24,10 @@ from hemicycle.models.static.passages import Passages
 MIN_RELEVANCE = 0.5
 """A text has a value on a dimension if one of its passages bears on it with this probability."""
 
-STANCE_WEIGHT = 0.7
-STANCE_PRIOR, FITTED_PRIOR = 1.5, 30.0  # Importance. A sentence has about 5.
-BACKGROUND = 0.05  # Passages on other topics count so much in the fitted part.
-SPEECH_GAIN = 0.8  # Speeches spend most words on the business of the day, which dilutes them.
+STANCE_WEIGHT = 0.6
+STANCE_PRIOR, FITTED_PRIOR = 1.5, 20.0  # Importance. A sentence has about 5.
+BACKGROUND = 0.15  # Passages on other topics count so much in the fitted part.
+SPEECH_GAIN = 1.5  # Speeches spend most words on the business of the day, which dilutes them.
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Evidence:
     @cached_property
     def relevance(self) -> Float32Array:
         """What bears on any dimension bears on the general position, which comes first."""
-        relevance = sigmoid(self.logits[:, RELEVANCE])
+        relevance: Float32Array = expit(self.logits[:, RELEVANCE])
         relevance[:, 0] = relevance[:, 1:].max(axis=1)
         return relevance
 
@@ -81,16 +82,17 @@ class Evidence:
     @cached_property
     def spoken(self) -> Float32Array:
         """For each text, from 0 to 1. Speeches share much wording with programmes."""
-        return sigmoid(2 * self.text_means(self.logits[:, [SPOKEN]]))
+        return np.asarray(expit(2 * self.text_means(self.logits[:, [SPOKEN]])))
 
     def text_means(self, values: Float32Array) -> Float32Array:
         by_text = self.passages.by_text
-        return by_text(self.sizes * values) / by_text(self.sizes).clip(min=1e-6)
+        return _ratio(by_text(self.sizes * values), by_text(self.sizes), 0)
 
     def _shares(self, weights: Float32Array, prior: float) -> Float32Array:
         totals = self.passages.by_text(weights * self.sizes)
         gain = 1 + SPEECH_GAIN * self.spoken * totals / (totals + FITTED_PRIOR)
-        return weights * np.repeat(gain / (totals + prior), np.diff(self.passages.bounds), axis=0)
+        by_text = np.repeat(gain / (totals + prior), np.diff(self.passages.bounds), axis=0)
+        return np.asarray(weights * by_text)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,8 @@ class PositionWeights:
 
     def values(self, evidence: Evidence) -> Float64Array:
         """From -1 to 1 for each text, whether or not it has anything on the dimension."""
-        return np.tanh(evidence.passages.by_text(self._passage_pulls(evidence)).astype(float))
+        totals = evidence.passages.by_text(self._passage_pulls(evidence))
+        return np.asarray(np.tanh(totals), dtype=float)
 
     def entry_pulls(self, evidence: Evidence, dimension: int) -> Float64Array:
         """For each entry of the bags, its part of its text's value."""
@@ -127,7 +130,7 @@ class PositionWeights:
         pulls += per_importance * network.importance[bags.indices]
         totals = passages.by_text(self._passage_pulls(evidence))[:, dimension]
         squeeze = self.stretch[dimension] * _ratio(np.tanh(totals), totals, 1)
-        return pulls * np.repeat(squeeze, np.diff(bags.indptr[passages.bounds]))
+        return np.asarray(pulls * np.repeat(squeeze, np.diff(bags.indptr[passages.bounds])))
 
     def _passage_pulls(self, evidence: Evidence) -> Float32Array:
         fitted = evidence.sizes * (evidence.features @ self.features + self.intercepts)
@@ -136,9 +139,5 @@ class PositionWeights:
         return self.stretch * pulls
 
 
-def sigmoid(logits: Float32Array) -> Float32Array:
-    return (1 + np.tanh(logits / 2)) / 2
-
-
 def _ratio(above: Float32Array, below: Float32Array, at_zero: float) -> Float32Array:
-    return np.divide(above, below, out=np.full_like(above, at_zero), where=below != 0)
+    return np.asarray(np.divide(above, below, out=np.full_like(above, at_zero), where=below != 0))

@@ -25,7 +25,8 @@ def concept_matrix(vectors: Float32Array, counts: Float64Array, seed: int) -> Ba
         shares = weight * fit * softmax(cosines / _TEMPERATURE, axis=1)
         cells = shares.ravel(), nearest.ravel(), np.arange(len(vectors) + 1) * _NEAREST
         parts.append(csr_array(cells, shape=(len(vectors), size)))
-    return hstack(parts, format="csr", dtype=np.float32)
+    matrix: Bags = hstack(parts, format="csr", dtype=np.float32)
+    return matrix
 
 
 def _k_means(points: Float32Array, weights: Float32Array, centres: Float32Array) -> Float32Array:

@@ -132,7 +132,7 @@ def translated_pairs(table: pl.DataFrame, read: PassageReader, seed: int) -> tup
     )
     pairs = rows.select("index", other=pl.col("index").shift().over("source", "id", "repeat"))
     bags, _ = read_bags(table["text"], read, split=False)
-    first, second = pairs.drop_nulls().to_numpy().T
+    first, second = (column.to_numpy() for column in pairs.drop_nulls())
     return bags[first], bags[second]
 
 

@@ -144,6 +144,8 @@ def _exported(
         (table / scales[:, None]).round().astype(np.int8),
         scales,
         importance[:, 0].astype(np.float16).astype(np.float32),  # As on disk.
-        *(plain(layer.weight.T) for layer in (network.hidden, network.factors, network.head)),
+        plain(network.hidden.weight.T),
+        plain(network.factors.weight.T),
+        plain(network.head.weight.T),
         plain(network.head.bias),
     )
