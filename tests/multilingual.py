@@ -6,7 +6,7 @@ import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from hemicycle.scoring.dimensions import DIMENSIONS
-from hemicycle.training.multilingual import concepts, examples, recipe, sources
+from hemicycle.training.multilingual import concepts, examples, sources
 
 LANGUAGE_OF = {"gb": "en", "fr": "fr", "es": "es"}
 POSITIONS = (-0.8, -0.4, 0.0, 0.4, 0.8)
@@ -18,7 +18,7 @@ def write_sources(folder, monkeypatch):
     statements = examples.own_statements().filter(
         pl.col("language").is_in(LANGUAGE_OF.values()), kind="sentence"
     )
-    for module in (recipe, sources, examples):
+    for module in (sources, examples):
         monkeypatch.setattr(module, "own_statements", lambda: statements)
     monkeypatch.setattr(concepts, "_LEVELS", {50: 0.5, 1500: 1.0})
     texts, coded = [], []

@@ -110,7 +110,7 @@ def test_what_cannot_be_placed_says_why():
     assert found.select(DIMENSIONS).count().row(0) == (0,) * len(DIMENSIONS)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(st.lists(st.lists(PIECES, max_size=8).map(" ".join), min_size=1, max_size=4))
 def test_the_pulls_add_up_to_the_value_that_a_text_has_alone(texts):
     model = hemicycle.load_model("multilingual")

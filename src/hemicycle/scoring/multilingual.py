@@ -175,7 +175,7 @@ def passage_pulls(
     token_of, token_bounds = evidence.passages.token_of, evidence.passages.tokens.bounds
     text_of = np.searchsorted(token_bounds, token_of, side="right") - 1
     written = CURRENT_RULES.split(clean(without_names(texts))).explode().drop_nulls()
-    entries = pl.DataFrame({"text": text_of, "word": written.gather(token_of), "against": False})
+    entries = pl.DataFrame({"text": text_of, "word": written.gather(token_of)})
 
     sentences = _sentences(texts)
     lengths = np.diff(read(sentences["sentence"]).tokens.bounds)
@@ -190,7 +190,7 @@ def passage_pulls(
         words = (
             entries.with_columns(pull=pulls, key=pl.col("word").str.to_lowercase())
             .group_by("text", "key", maintain_order=True)
-            .agg(pl.col("word", "against").first(), pl.col("pull").sum())
+            .agg(pl.col("word").first(), against=False, pull=pl.col("pull").sum())
         )
         found[name] = (
             pl.Series(name, values[:, at], nan_to_null=True),

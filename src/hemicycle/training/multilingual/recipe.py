@@ -77,7 +77,7 @@ def fit_model(
 ) -> MultilingualModel:
     texts, cases = with_cases(sources)
     concepts = concepts.multiply(network.importance[:, None] ** 0.7).tocsr()
-    means = case_means(network, concepts, texts["text"], texts["case"].to_numpy())
+    means = case_means(network, concepts, texts)
     weights, values = fit_positions(cases, means, concepts)
     taught = sources.texts.filter(~pl.col("is_held"))
     settings = MultilingualSettings(
@@ -111,7 +111,7 @@ def with_cases(sources: Sources) -> tuple[pl.DataFrame, pl.DataFrame]:
         )
     )
     texts = pl.concat([sources.texts, translations], how="diagonal")
-    case = pl.struct(*CASE, "translation").rank("dense").cast(pl.Int64) - 1
+    case = pl.struct("is_held", *CASE, "translation").rank("dense").cast(pl.Int64) - 1
     texts = texts.with_columns(case=case).sort("case", maintain_order=True)
     cases = texts.group_by("case", maintain_order=True).agg(
         pl.col(*CASE, "translation", "is_held").first(),

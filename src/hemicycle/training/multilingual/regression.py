@@ -45,10 +45,9 @@ class CaseMeans:
     """Of the passages' features."""
 
 
-def case_means(
-    network: StaticNetwork, concepts: Bags, texts: pl.Series, case_of: IndexArray
-) -> CaseMeans:
-    """The texts are sorted by their case. Those without a value on a dimension do not count."""
+def case_means(network: StaticNetwork, concepts: Bags, table: pl.DataFrame) -> CaseMeans:
+    """The texts are sorted by their `case`. Those without a value on a dimension do not count."""
+    texts, case_of, is_held = table["text"], table["case"].to_numpy(), table["is_held"].to_numpy()
     read, shape = PassageReader(network.lexicon), (len(DIMENSIONS), int(case_of.max()) + 1)
     width = len(network.head) + 1
     by_concept, by_feature, stances, n_texts = (
@@ -62,7 +61,8 @@ def case_means(
         lengths = np.diff(passages.bounds)
         n_passages[cases] += np.bincount(own, lengths).astype(np.intp)
         features = np.pad(evidence.features, ((0, 0), (0, 1)), constant_values=1)
-        moments += features[::10].T @ features[::10]
+        sample = features[~np.repeat(is_held[rows], lengths)][::10]
+        moments += sample.T @ sample
         places = np.repeat(own, lengths), np.arange(len(features))
         for at in range(len(DIMENSIONS)):
             counts = np.repeat(has_value[:, at], lengths)
@@ -107,7 +107,7 @@ def _fit_dimension(
     concepts, features, stances = means.concepts[at], means.features[at], means.stances[at]
 
     usual = np.average(concepts, axis=0, weights=weights)
-    by_concept = concepts * (usual / usual.mean() + 0.05) ** (2 * _RARITY)
+    by_concept = concepts * (usual / max(usual.mean(), 1e-12) + 0.05) ** (2 * _RARITY)
     ridge = _WHITENING * np.diag(means.covariance).mean() * np.eye(len(means.covariance))
     by_feature = features @ np.linalg.inv(means.covariance + ridge)
     by_concept /= _spread(by_concept @ concepts.T, weights)

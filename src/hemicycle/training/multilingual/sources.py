@@ -57,8 +57,9 @@ def read_sources(
     is_held = pl.col("country").is_in(held_out).fill_null(False)
     parties = read_party_texts(texts).with_columns(is_held=is_held)
     refuse_unknown(held_out, parties["country"].unique().sort(), "`held_out=` names no country")
-    if parties.filter(~is_held)["country"].n_unique() < _MIN_COUNTRIES:
-        raise HemicycleError(f"Training needs the parties of {_MIN_COUNTRIES} countries or more.")
+    for name in DIMENSIONS:
+        if parties.filter(~is_held).drop_nulls(name)["country"].n_unique() < _MIN_COUNTRIES:
+            raise HemicycleError(f"{name!r} needs positions in {_MIN_COUNTRIES} countries or more.")
     labelled = [] if political is None else [read_political(political).select("text", "political")]
     return Sources(
         parties,
