@@ -158,7 +158,7 @@ def _probabilities(table: pl.DataFrame, model: AnyTopicModel) -> Float32Array:
         return model.probabilities(table["text"], bounds_of(table))
     found = np.zeros((len(table), len(CODES)), dtype=np.float32)
     for (language,), own in table.with_row_index("row").group_by("language"):
-        part = model.for_language(language) or model.without_terms
+        part = model.for_language(language) or model.parts[-1]
         found[own["row"].to_numpy()] = part.probabilities(own["text"], bounds_of(own))
     return found
 

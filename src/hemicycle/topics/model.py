@@ -29,7 +29,7 @@ from hemicycle.topics.static import StaticTopics, TermWeights
 
 SETTINGS_FILE, CONTEXT_FILE, NETWORK_FOLDER = "topics.json", "context.safetensors", "transformer"
 
-_PARTS = ("with_terms", "without_terms")
+_TOPICS_FOLDER, _ANY_LANGUAGE = "topics", "any"
 
 
 class TopicModelSettings(Record):
@@ -85,8 +85,6 @@ class TopicModel(Displayed):
             self.classifier.copy_to(folder / NETWORK_FOLDER)
         elif isinstance(self.classifier, LinearClassifier):
             save_classifier(self.classifier, folder / "codes")
-        elif self.classifier.terms:
-            self.classifier.terms.save(folder)
         (folder / CONTEXT_FILE).write_bytes(save(vars(self.context)))
         write_record(self.settings, folder / SETTINGS_FILE)
 
@@ -102,26 +100,27 @@ class TopicModel(Displayed):
 class MultilingualTopics(Displayed):
     """One network codes all languages. Where there were coded sentences, their terms help it."""
 
-    with_terms: TopicModel
-    without_terms: TopicModel
+    parts: tuple[TopicModel, ...]
+    """One with terms for each language that had coded sentences, and last the one for all."""
 
     has_codes, tokens = True, CURRENT_RULES
 
     @property
     def settings(self) -> TopicModelSettings:
-        return self.without_terms.settings
+        return self.parts[-1].settings
 
     def for_language(self, language: str) -> TopicModel | None:
-        both = (self.with_terms, self.without_terms)
-        return next((own for own in both if language in own.settings.languages), None)
+        return next((own for own in self.parts if language in own.settings.languages), None)
 
     def save(self, folder: Path) -> None:
         """Beside the network, which the model of positions has saved."""
-        for name in _PARTS:
-            getattr(self, name).save(folder / name)
+        for own in self.parts:
+            own.save(folder / _TOPICS_FOLDER / (own.settings.language or _ANY_LANGUAGE))
+        if isinstance(first := self.parts[0].classifier, StaticTopics) and first.terms:
+            first.terms.save(folder / _TOPICS_FOLDER)
 
     def _overview(self) -> tuple[str, dict[str, pl.DataFrame]]:
-        return self.without_terms._overview()
+        return self.parts[-1]._overview()
 
 
 AnyTopicModel = TopicModel | MultilingualTopics
@@ -165,11 +164,13 @@ def load_trained_topics(folder: Path, remote_code: bool) -> TopicModel:
 
 
 def _load_multilingual(folder: Path) -> MultilingualTopics:
-    network, parts = load_network(folder), []
-    for name, terms in zip(_PARTS, (TermWeights.load(folder / _PARTS[0]), None), strict=True):
-        settings, context = _later_stages(folder / name)
-        parts.append(TopicModel(settings, StaticTopics(network, terms), context))
-    return MultilingualTopics(*parts)
+    network, folder = load_network(folder), folder / _TOPICS_FOLDER
+    coded = sorted(own.parent for own in folder.glob(f"*/{SETTINGS_FILE}"))
+    coded = [own for own in coded if own.name != _ANY_LANGUAGE]
+    with_terms = StaticTopics(network, TermWeights.load(folder) if coded else None)
+    classifiers = dict.fromkeys(coded, with_terms) | {folder / _ANY_LANGUAGE: StaticTopics(network)}
+    stages = ((own, *_later_stages(path)) for path, own in classifiers.items())
+    return MultilingualTopics(tuple(TopicModel(s, own, context) for own, s, context in stages))
 
 
 def _later_stages(folder: Path) -> tuple[TopicModelSettings, ContextModel]:

@@ -17,7 +17,7 @@ from hemicycle.topics.scheme import CODES
 
 TERMS_FILE = "terms.safetensors"
 
-NETWORK_SHARE = 0.5
+NETWORK_SHARE = 0.3
 """Of the network's logits, beside those of the terms."""
 
 _DAMPING = 100.0  # A sentence with few known terms says little.

@@ -27,7 +27,7 @@ MIN_RELEVANCE = 0.5
 STANCE_WEIGHT = 0.6
 STANCE_PRIOR, FITTED_PRIOR = 1.5, 20.0  # Importance. A sentence has about 5.
 BACKGROUND = 0.15  # Passages on other topics count so much in the fitted part.
-SPEECH_GAIN = 1.5  # Speeches spend most words on the business of the day, which dilutes them.
+SPEECH_GAIN = 1.0  # Speeches spend most words on the business of the day, which dilutes them.
 
 
 @dataclass(frozen=True)

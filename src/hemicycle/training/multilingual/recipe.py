@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
 
+from hemicycle.arrays import BoolArray
 from hemicycle.models.static.network import StaticNetwork
 from hemicycle.models.static.passages import Bags, PassageReader
 from hemicycle.models.static.positions import Evidence
@@ -35,10 +36,7 @@ def train_all(
 ) -> tuple[MultilingualModel, MultilingualTopics]:
     words = word_vectors(sources.all_texts(), sources.words, encoder, work / "words")
     network = fit_network(sources, words, steps, seed)
-    with step("Fitting the topics"):
-        coded, held_out = _split_coded(sources)
-        abroad = sources.coded.filter("is_held")
-        topics = train_topics(network, coded, held_out, abroad, EUROPEAN_LANGUAGES, seed)
+    topics = fit_topics(sources, network, seed)
     return fit_model(sources, network, concepts_of(sources, words, seed), encoder, seed), topics
 
 
@@ -50,14 +48,21 @@ def fit_network(sources: Sources, words: WordVectors, steps: int, seed: int) -> 
         "language", text=_middle(_GENRE_CHARACTERS), is_speech=pl.col("genre") == "speech"
     )
     statements = examples.own_statements().filter(~pl.col("is_held"))
+    coded, is_unseen = _own_coded(sources)
     tasks = [
-        (examples.coded_examples(_split_coded(sources)[0].drop_nulls("code"), read), 448, 0.5),
+        (examples.coded_examples(coded.filter(~is_unseen).drop_nulls("code"), read), 448, 0.5),
         (examples.statement_examples(statements, read), 288, 0.5),
         (examples.filter_examples(sources.political.filter(~pl.col("is_held")), read), 48, 0.5),
         (examples.genre_examples(genres, read), 48, 0.15),
     ]
     translations = examples.translated_pairs(sources.translations, read, seed)
     return train_network(words, tasks, translations, steps, seed)
+
+
+def fit_topics(sources: Sources, network: StaticNetwork, seed: int) -> MultilingualTopics:
+    abroad = sources.coded.filter("is_held")
+    with step("Fitting the topics"):
+        return train_topics(network, *_own_coded(sources), abroad, EUROPEAN_LANGUAGES, seed)
 
 
 def concepts_of(sources: Sources, words: WordVectors, seed: int) -> Bags:
@@ -76,7 +81,7 @@ def fit_model(
     sources: Sources, network: StaticNetwork, concepts: Bags, encoder: str, seed: int
 ) -> MultilingualModel:
     texts, cases = with_cases(sources)
-    concepts = concepts.multiply(network.importance[:, None] ** 0.7).tocsr()
+    concepts = concepts.multiply(network.importance[:, None]).tocsr()
     means = case_means(network, concepts, texts)
     weights, values = fit_positions(cases, means, concepts)
     taught = sources.texts.filter(~pl.col("is_held"))
@@ -121,11 +126,10 @@ def with_cases(sources: Sources) -> tuple[pl.DataFrame, pl.DataFrame]:
     return texts, cases
 
 
-def _split_coded(sources: Sources) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """For the network, and for the stages after it."""
+def _own_coded(sources: Sources) -> tuple[pl.DataFrame, BoolArray]:
+    """And the rows that the network does not see, for the stages after it."""
     coded = sources.coded.filter(~pl.col("is_held"))
-    is_kept_back = folds_of(coded, _HELD_OUT_FOLDS) == 0
-    return coded.filter(~is_kept_back), coded.filter(is_kept_back)
+    return coded, folds_of(coded, _HELD_OUT_FOLDS) == 0
 
 
 def _middle(characters: int) -> pl.Expr:

@@ -25,9 +25,9 @@ from hemicycle.scoring.dimensions import DIMENSIONS
 MAIN_GENRES = ("programme", "speech")
 MIN_PASSAGES = 40
 
-_NOISE, _COUNTRY_EFFECT, _TRANSLATION_NOISE, _GOVERNMENT_NOISE = 0.25, 0.05, 0.1, 0.02
+_NOISE, _COUNTRY_EFFECT, _TRANSLATION_NOISE, _GOVERNMENT_NOISE = 0.5, 0.05, 0.1, 0.02
 _FREE = 10.0  # The variance of an intercept that nothing holds back.
-_FEATURE_SHARE, _RARITY, _WHITENING = 0.2, -0.45, 0.3
+_FEATURE_SHARE, _RARITY, _WHITENING = 0.4, -0.45, 0.3
 _FULL_PASSAGES, _FULL_CASES, _OTHER_GENRES = 600, 24, 0.5
 _FOLDS, _EDGE = 7, 0.9
 

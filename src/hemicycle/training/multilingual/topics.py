@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from hemicycle.arrays import BoolArray, Float32Array
 from hemicycle.models.linear.softmax import fit_softmax
 from hemicycle.models.static.network import StaticNetwork
 from hemicycle.models.static.passages import Bags, PassageReader
@@ -14,49 +15,55 @@ from hemicycle.topics.static import NETWORK_SHARE, StaticTopics, TermWeights, te
 from hemicycle.training.multilingual.examples import read_bags
 from hemicycle.training.topics import fit_later_stages
 
-_MIN_WORD_COUNT, _MIN_PAIR_COUNT, _PAIR_WEIGHT = 2, 6, 0.7
+_MIN_WORD_COUNT, _MIN_PAIR_COUNT, _PAIR_WEIGHT = 2, 4, 0.7
 _MIN_UNITS = 5000  # In a language, for its terms to help.
-_LEVELS, _FOLDS = 15, 3
+_LEVELS, _FOLDS = 31, 4
 
 
 def train_topics(
     network: StaticNetwork,
-    training: pl.DataFrame,
-    held_out: pl.DataFrame,
+    coded: pl.DataFrame,
+    is_unseen: BoolArray,
     abroad: pl.DataFrame,
     languages: tuple[str, ...],
     seed: int,
 ) -> MultilingualTopics:
-    """The network has learned from `training`. `abroad` has programmes of other countries."""
-    read, training = PassageReader(network.lexicon), training.drop_nulls("code")
+    """The network has learned from the rest of `coded`. `abroad` is from other countries."""
     plain = StaticTopics(network)
-    terms = _fit_terms(plain, read_bags(training["text"], read, split=False)[0], training, seed)
-    bags, _ = read_bags(held_out["text"], read, split=False)
-    with_terms, without_terms = (
-        fit_later_stages(own, training, held_out, own.logits_of(bags), seed)
-        for own in (StaticTopics(network, terms), plain)
-    )
-    coded = training.group_by("language").len().filter(pl.col("len") >= _MIN_UNITS)["language"]
-    return MultilingualTopics(
-        _with_settings(with_terms, languages=tuple(sorted(coded))),
-        _widened(_with_settings(without_terms, languages=languages), abroad),
-    )
+    bags, _ = read_bags(coded["text"], PassageReader(network.lexicon), split=False)
+    logits = plain.logits_of(bags)
+    anywhere = fit_later_stages(plain, coded, coded.filter(is_unseen), logits[is_unseen], seed)
+    parts = [_widened(_with_settings(anywhere, language=None, languages=languages), abroad)]
+
+    sizes = coded.group_by("language").agg(pl.col("code").count()).sort("language", descending=True)
+    if large := sizes.filter(pl.col("code") >= _MIN_UNITS)["language"].to_list():
+        terms, logits = _fit_terms(bags, logits, coded, seed)
+        for language in large:
+            rows = coded.filter(is_own := coded["language"] == language)
+            own = fit_later_stages(
+                StaticTopics(network, terms), rows, rows, logits[is_own.to_numpy()], seed
+            )
+            parts.insert(0, _with_settings(own, languages=(language,)))
+    return MultilingualTopics(tuple(parts))
 
 
-def _fit_terms(plain: StaticTopics, bags: Bags, table: pl.DataFrame, seed: int) -> TermWeights:
-    """They start from less of the network than they end up beside, as it has seen these rows."""
+def _fit_terms(
+    bags: Bags, logits: Float32Array, table: pl.DataFrame, seed: int
+) -> tuple[TermWeights, Float32Array]:
+    """And the logits of each document from terms that were fitted without it."""
     keys, counts = np.unique(terms_of(bags)[0], return_counts=True)
     is_kept = counts >= np.where(keys >> 32, _MIN_PAIR_COUNT, _MIN_WORD_COUNT)
     keys, counts = keys[is_kept], counts[is_kept]
     idf = (np.log1p(len(table) / counts) * np.where(keys >> 32, _PAIR_WEIGHT, 1)).astype("f4")
     code_of = code_numbers(table)
-    prior = np.log(np.bincount(code_of, minlength=len(CODES)) + 1).astype(np.float32)
-    offsets = prior + NETWORK_SHARE / 2 * (plain.logits_of(bags) - prior)
+    prior = np.log(np.bincount(code_of[code_of >= 0], minlength=len(CODES)) + 1)
+    bias = ((1 - NETWORK_SHARE) * prior).astype(np.float32)
     design, fold_of = term_matrix(bags, keys, idf), folds_of(table, _FOLDS)
-    weights, _, _ = fit_softmax(design, code_of, fold_of, len(CODES), seed, offsets)
+    offsets = bias + NETWORK_SHARE * logits
+    weights, _, logits = fit_softmax(design, code_of, fold_of, len(CODES), seed, offsets)
     scales = (np.abs(weights).max(axis=1) / _LEVELS).clip(min=1e-6)
     whole = (weights / scales[:, None]).round().astype(np.int8)
-    return TermWeights(keys, idf, whole, scales, (1 - NETWORK_SHARE) * prior)
+    return TermWeights(keys, idf, whole, scales, bias), logits
 
 
 def _widened(model: TopicModel, abroad: pl.DataFrame) -> TopicModel:
@@ -75,5 +82,5 @@ def _widened(model: TopicModel, abroad: pl.DataFrame) -> TopicModel:
 
 
 def _with_settings(model: TopicModel, **changes: object) -> TopicModel:
-    settings = model.settings.model_copy(update=changes | {"language": None})
+    settings = model.settings.model_copy(update=changes)
     return TopicModel(settings, model.classifier, model.context)
