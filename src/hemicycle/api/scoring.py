@@ -256,10 +256,13 @@ def explain(
     texts = series_of("text", [text])
     measure = ModelRequest(model, dimensions, angles).for_texts(texts)
     result = score_texts(texts, measure, min_political=min_political).row(0, named=True)
-    placed = (name for name in measure.dimensions if result[name] is not None)
-    found = {name: own for name in placed if (own := measure.explain(texts[0], name))}
-    if POSITION not in found:
+    if result[POSITION] is None:
         raise HemicycleError(f"This text has no position to explain: it is {result['status']}.")
+    found = {
+        name: pulls.explanation(0, name)
+        for name, pulls in measure.pulls(texts).items()
+        if result[name] is not None
+    }
     return replace(found.pop(POSITION), dimensions=found)
 
 

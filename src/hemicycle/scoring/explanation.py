@@ -1,21 +1,23 @@
 """Which words and sentences pulled a text to the left and to the right."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 from scipy.integrate import quad_vec
-from scipy.special import expit
 from sentencex import segment
 
-from hemicycle.arrays import Float64Array
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.display import Displayed
-from hemicycle.models.linear.reading import NAME
+from hemicycle.models.linear.classifier import sigmoid
+from hemicycle.models.linear.reading import Words
 from hemicycle.scoring.dimensions import POSITION, pull_columns, wording
 from hemicycle.scoring.geometry import probability_slopes, project
 from hemicycle.scoring.model import Model
 from hemicycle.scoring.occlusion import occlusion_pulls
+from hemicycle.scoring.scorer import WordCache
+from hemicycle.text.tokens import Tokens
 from hemicycle.text.words import clean
 
 HIDDEN_NAME = "[name]"
@@ -23,6 +25,7 @@ HIDDEN_NAME = "[name]"
 
 _TOP_WORDS = 8
 _TOP_SENTENCES = 3
+_LEAST_SHOWN = 0.0005
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,89 +56,130 @@ class Explanation(Displayed):
         return text, {"sentences": self.sentences, "words": self.words}
 
 
-def explain_text(text: str, model: Model) -> Explanation:
-    rules = model.parties.rules.tokens
-    text = rules.normalise(pl.Series([text]))[0]
-    cleaned = clean([text])
-    words = model.parties.read(cleaned)
-    sentences = pl.Series("sentence", _sentences(cleaned[0], model), dtype=pl.String)
-    if model.network and model.network.shares(cleaned, words)[0]:
-        position, pulls = occlusion_pulls(text, sentences.to_list(), model)
-        no_words = pl.DataFrame(
-            schema={"word": pl.String, "against": pl.Boolean, "pull": pl.Float64}
+@dataclass(frozen=True)
+class Pulls:
+    """The explanations of many texts on one dimension. The column `text` has their row numbers."""
+
+    values: pl.Series
+    baselines: Float64Array
+    words: pl.DataFrame
+    sentences: pl.DataFrame
+
+    def explanation(self, text: int, dimension: str) -> Explanation:
+        words, sentences = (
+            table.filter(text=text).drop("text") for table in (self.words, self.sentences)
         )
-        by_sentence = sentences.to_frame().with_columns(pull=pulls)
-        return Explanation(position, position - float(pulls.sum()), no_words, by_sentence)
+        words = words.sort("pull", maintain_order=True)
+        baseline = float(self.baselines[text])
+        return Explanation(self.values[text], baseline, words, sentences, dimension)
 
-    angles = list(model.angles.values())
-    bias, by_word = model.parties.contributions(words)
-    pulls = by_word @ _mean_slopes(bias, by_word.sum(axis=0), angles)
 
-    tokens = rules.split(sentences)
-    sentence_of = np.repeat(np.arange(len(sentences)), tokens.list.len().to_numpy())[words.token_of]
-    written = rules.split(cleaned)[0].gather(words.token_of)
-    written.scatter(np.flatnonzero(words.stems.written.gather(words.stem_of) == NAME), HIDDEN_NAME)
-    by_spelling = (
-        pl.DataFrame({"word": written, "against": words.sign < 0, "pull": pulls})
-        .group_by(pl.col("word").str.to_lowercase().alias("key"), "against", maintain_order=True)
-        .agg(pl.col("word").first(), pl.col("pull").sum())
-    )
-    return Explanation(
-        position=float(project(expit(bias + by_word.sum(axis=0)), angles)),
-        baseline=float(project(expit(bias), angles)),
-        words=by_spelling.select("word", "against", "pull").sort("pull", maintain_order=True),
-        sentences=sentences.to_frame().with_columns(
-            pull=np.bincount(sentence_of, pulls, len(sentences))
-        ),
-    )
+def party_pulls(texts: pl.Series, model: Model, known: WordCache) -> Pulls:
+    texts = model.parties.rules.tokens.normalise(texts)
+    cleaned = clean(texts)
+    tokens = known.tokenise(cleaned)
+    words, angles = known.read(tokens), list(model.angles.values())
+    biases, logits = model.parties.biases(words), model.parties.logits(words)
+    values, baselines = project(sigmoid(logits), angles), project(sigmoid(biases), angles)
+    pulls = model.parties.pulls(words, _mean_slopes(biases, logits - biases, angles))
+
+    by_word = _by_spelling(words, pulls, tokens, known.tokenise_as_written(cleaned))
+    sentences = _sentences(cleaned, model.system.language)
+    firsts = np.searchsorted(sentences["text"], np.arange(len(texts) + 1))
+    starts = known.tokenise(sentences["sentence"]).bounds
+    places = _places(words, tokens, starts[firsts])
+    sentence_of = np.searchsorted(starts[1:-1], places, side="right")
+    by_sentence = np.bincount(sentence_of, pulls, len(sentences)).astype(float)
+
+    if model.network:
+        occluded = np.flatnonzero(model.network.shares(cleaned, words)).tolist()
+        by_word = by_word.filter(~pl.col("text").is_in(occluded))
+        for text in occluded:
+            rows = slice(firsts[text], firsts[text + 1])
+            own = sentences["sentence"][rows].to_list()
+            values[text], by_sentence[rows] = occlusion_pulls(texts[text], own, model)
+            baselines[text] = values[text] - by_sentence[rows].sum()
+    return Pulls(pl.Series(values), baselines, by_word, sentences.with_columns(pull=by_sentence))
 
 
 def explanation_columns(
-    texts: pl.Series, values: pl.DataFrame, explain: Callable[[str, str], Explanation | None]
+    texts: pl.Series, values: pl.DataFrame, explain: Callable[[pl.Series], Mapping[str, Pulls]]
 ) -> pl.DataFrame:
     """The strongest pulls of each text on each dimension where it has a value, for a table."""
-    tables = []
-    for column in values:
-        names = pull_columns(column.name)
-        found = (
-            None if value is None else explain(text, column.name)
-            for text, value in zip(texts, column, strict=True)
-        )
-        rows = [_strongest(own) if own else (None,) * len(names) for own in found]
-        tables += pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row").get_columns()
-    return pl.DataFrame(tables)
+    placed = values.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+    found = explain(texts.gather(placed)) if len(placed) else {}
+    columns = []
+    for dimension in values:
+        lists = _strongest(found[dimension.name]) if found else []
+        for at, name in enumerate(pull_columns(dimension.name)):
+            column = pl.Series(name, dtype=pl.String).clear(len(texts))
+            if lists:
+                column.scatter(placed.gather(lists[at]["text"]), lists[at]["listed"])
+            columns.append(column.set(dimension.is_null(), None))
+    return pl.DataFrame(columns)
 
 
 def _mean_slopes(start: Float64Array, change: Float64Array, angles: list[float]) -> Float64Array:
     """The position's mean slope in each logit along the way there: integrated gradients."""
 
     def slopes_at(share: float) -> Float64Array:
-        on_path = expit(start + share * change)
+        on_path = sigmoid(start + share * change)
         return np.asarray(probability_slopes(on_path, angles) * on_path * (1 - on_path))
 
-    return np.asarray(quad_vec(slopes_at, 0, 1, epsabs=1e-7)[0])
+    return np.asarray(quad_vec(slopes_at, 0, 1, epsabs=1e-7, norm="max")[0])
 
 
-def _sentences(text: str, model: Model) -> list[str]:
-    return [" ".join(part.split()) for part in segment(model.system.language, text) if part.strip()]
+def _places(words: Words, tokens: Tokens, bounds: IndexArray) -> IndexArray:
+    """Each word's token in another reading of the same texts, which starts them at `bounds`."""
+    shift = (bounds - tokens.bounds)[words.text_of]
+    # Should the readings differ, a word still stays within its text.
+    return np.minimum(words.token_of + shift, bounds[words.text_of + 1] - 1)
 
 
-def _strongest(explanation: Explanation) -> tuple[str | None, ...]:
-    against = pl.when("against").then(pl.lit("¬")).otherwise(pl.lit(""))
-    words = explanation.words.filter(pl.col("word").str.contains(r"\w"))
+def _by_spelling(
+    words: Words, pulls: Float64Array, tokens: Tokens, written: Tokens
+) -> pl.DataFrame:
+    """A row for each word of each text, whatever its case, as it is first written."""
+    key = np.where(words.stem_of == 0, -1, tokens.type_of[words.token_of].astype(int))
+    spelling = written.type_of[_places(words, tokens, written.bounds)]
+    rows = {"text": words.text_of, "against": words.sign < 0, "spelling": spelling, "pull": pulls}
+    merged = (
+        pl.DataFrame(rows | {"key": key})
+        .group_by("text", "key", "against", maintain_order=True)
+        .agg(pl.col("spelling").first(), pl.col("pull").sum())
+    )
+    word = written.types.gather(merged["spelling"]).set(merged["key"] < 0, HIDDEN_NAME)
+    return merged.select("text", word.alias("word"), "against", "pull")
+
+
+def _sentences(texts: pl.Series, language: str) -> pl.DataFrame:
+    lists = [
+        [" ".join(part.split()) for part in segment(language, text) if part.strip()]
+        for text in texts
+    ]
+    sentences = pl.Series([sentence for own in lists for sentence in own], dtype=pl.String)
+    text_of = np.repeat(np.arange(len(lists)), [len(own) for own in lists])
+    return pl.DataFrame({"text": text_of, "sentence": sentences})
+
+
+def _strongest(pulls: Pulls) -> list[pl.DataFrame]:
+    """For each of the `pull_columns`, the `text` and what is `listed` for it."""
+    words = pulls.words.filter(pl.col("word").str.contains(r"\w"))
+    word = pl.when("against").then("¬" + pl.col("word")).otherwise("word")
     kinds = (
-        (words.select(against + pl.col("word"), "pull"), _TOP_WORDS, ", "),
-        (explanation.sentences, _TOP_SENTENCES, "\n"),
+        (words, word, _TOP_WORDS, ", "),
+        (pulls.sentences, pl.col("sentence"), _TOP_SENTENCES, "\n"),
     )
-    return tuple(
-        separator.join(
-            f"{part} ({pull:+.3f})"
-            for part, pull in table.filter(pl.col("pull") * side >= 0.0005)
-            .sort(pl.col("pull") * -side, maintain_order=True)
-            .head(count)
-            .iter_rows()
-        )
-        or None
-        for table, count, separator in kinds
-        for side in (-1, 1)
-    )
+    lists = []
+    for table, part, count, separator in kinds:
+        for strength in (-pl.col("pull"), pl.col("pull")):
+            top = (
+                table.filter(strength >= _LEAST_SHOWN)
+                .sort(-strength, maintain_order=True)
+                .group_by("text")
+                .head(count)
+            )
+            numbers = pl.Series([f" ({pull:+.3f})" for pull in top["pull"]], dtype=pl.String)
+            shown = top.select("text", listed=part + numbers)
+            lists.append(shown.group_by("text").agg(pl.col("listed").str.join(separator)))
+    return lists

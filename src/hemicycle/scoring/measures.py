@@ -25,7 +25,7 @@ from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes, Scorer
 from hemicycle.text.keywords import topic_shares
 
 if TYPE_CHECKING:
-    from hemicycle.scoring.explanation import Explanation
+    from hemicycle.scoring.explanation import Pulls
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,8 @@ class Measure(ABC):
         """The model's own 95% error, for each text."""
 
     @abstractmethod
-    def explain(self, text: str, dimension: str) -> Explanation | None:
-        """Nothing if the text has no value on the dimension."""
+    def pulls(self, texts: pl.Series) -> dict[str, Pulls]:
+        """For each dimension. There must be at least one text."""
 
     @property
     def language(self) -> str | None:
@@ -112,10 +112,15 @@ class PartyMeasure(Measure):
     def margins(self, dimension: str, languages: pl.Series) -> Float64Array:
         return np.full(len(languages), self.model.margin)
 
-    def explain(self, text: str, dimension: str) -> Explanation:
-        from hemicycle.scoring.explanation import explain_text  # It loads scipy.
+    def pulls(self, texts: pl.Series) -> dict[str, Pulls]:
+        from hemicycle.scoring.explanation import party_pulls  # It loads scipy.
 
-        return explain_text(text, self.model)
+        with self._for_pulls.word_cache() as known:
+            return {POSITION: party_pulls(texts, self.model, known)}
+
+    @cached_property
+    def _for_pulls(self) -> Scorer:
+        return self.scorer(MIN_POLITICAL, "ignore")
 
 
 class MultilingualMeasure(Measure):
@@ -134,15 +139,14 @@ class MultilingualMeasure(Measure):
     def margins(self, dimension: str, languages: pl.Series) -> Float64Array:
         return self.model.margins(dimension, languages)
 
-    def explain(self, text: str, dimension: str) -> Explanation | None:
-        from hemicycle.scoring.explanation import Explanation
+    def pulls(self, texts: pl.Series) -> dict[str, Pulls]:
+        from hemicycle.scoring.explanation import Pulls
 
-        read = PassageReader(self.model.network.lexicon)
-        (value,), *tables = passage_pulls(pl.Series([text]), read, self.model, [dimension])[
-            dimension
-        ]
-        words, sentences = (table.drop("text") for table in tables)
-        return None if value is None else Explanation(value, 0.0, words, sentences, dimension)
+        found = passage_pulls(texts, self._read, self.model, self.dimensions)
+        return {
+            name: Pulls(values, np.zeros(len(texts)), words, sentences)
+            for name, (values, words, sentences) in found.items()
+        }
 
     def languages_of(self, scores: pl.DataFrame) -> pl.Series:
         """Where a table has lost them, they count as not validated."""

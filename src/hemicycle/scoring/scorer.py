@@ -1,6 +1,7 @@
 """Texts to positions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import get_args
 
 import numpy as np
@@ -52,11 +53,12 @@ def scored_table(
     return scores.with_columns(pl.selectors.float().round(DECIMALS))
 
 
-class _WordCache:
+class WordCache:
     """What has been worked out about the words so far. It saves time and changes no score."""
 
     def __init__(self, model: Model) -> None:
         self.tokenise = Tokeniser(model.parties.rules.tokens)
+        self.tokenise_as_written = Tokeniser(model.parties.rules.tokens, keeps_case=True)
         self.language = LanguageDetector(model.system.language)
         self.read = WordReader(model.parties.rules)
         self.read_for_filter = None
@@ -70,19 +72,24 @@ class Scorer:
     def __init__(self, model: Model, min_political: float, quotes: Quotes = "include") -> None:
         check_options(min_political, quotes)
         self.model, self._min_political, self._quotes = model, min_political, quotes
-        self._memory = _WordCache(model)
+        self._memory = WordCache(model)
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
+        with self.word_cache() as known:
+            return self._score(texts, self.model, known)
+
+    @contextmanager
+    def word_cache(self) -> Iterator[WordCache]:
         known = self._memory
         if known.tokenise.n_forms > _REMEMBERED_FORMS or known.read.n_stems > _REMEMBERED_STEMS:
-            self._memory = known = _WordCache(self.model)
+            self._memory = known = WordCache(self.model)
         try:
-            return self._score(texts, self.model, known)
+            yield known
         except BaseException:
-            self._memory = _WordCache(self.model)  # A cluster's worker lives on.
+            self._memory = WordCache(self.model)  # A cluster's worker lives on.
             raise
 
-    def _score(self, texts: pl.Series, model: Model, memory: _WordCache) -> pl.DataFrame:
+    def _score(self, texts: pl.Series, model: Model, memory: WordCache) -> pl.DataFrame:
         texts = model.parties.rules.tokens.normalise(texts)
         tokens = memory.tokenise(texts)
         in_language = memory.language.matches(texts, tokens)

@@ -58,17 +58,18 @@ class ScoringTask:
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         # Parquet tells only the mean length of its texts, so a batch may be far too large.
-        scores = pl.concat(self._scorer(texts[rows]) for rows in batch_slices(texts))
+        return pl.concat(self._score(texts[rows]) for rows in batch_slices(texts))
+
+    def _score(self, texts: pl.Series) -> pl.DataFrame:
+        scores, measure = self._scorer(texts), self._measure
         if self._options.for_groups:
-            return scores.hstack(self._measure.traits(texts, scores))
+            return scores.hstack(measure.traits(texts, scores))
         if not self._options.explain:
             return scores
         from hemicycle.scoring.explanation import explanation_columns
 
         return scores.hstack(
-            explanation_columns(
-                texts, scores.select(self._measure.dimensions), self._measure.explain
-            )
+            explanation_columns(texts, scores.select(measure.dimensions), measure.pulls)
         )
 
     def __repr__(self) -> str:

@@ -18,7 +18,7 @@ _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 @dataclass(frozen=True)
 class Tokens:
-    """Token `i` is `types[type_of[i]]`, in lower case. Text `t` has those from `bounds[t]` on."""
+    """Token `i` is `types[type_of[i]]`. Text `t` has those from `bounds[t]` on."""
 
     types: pl.Series
     type_of: UInt32Array
@@ -46,14 +46,14 @@ def reads_as_version_1(texts: pl.Series) -> bool:
 
 
 class Tokeniser:
-    """Cleans and splits texts. A type keeps its number from one call to the next.
+    """Cleans, splits and lower-cases texts. A type keeps its number from one call to the next.
 
     A form is what stands between spaces. Only forms never seen before go through the patterns.
     Threads may share it: its arrays are replaced, never changed.
     """
 
-    def __init__(self, rules: TokenRules = CURRENT_RULES) -> None:
-        self._rules = rules
+    def __init__(self, rules: TokenRules = CURRENT_RULES, *, keeps_case: bool = False) -> None:
+        self._split = rules.split if keeps_case else rules.split_lower
         self._forms, self._type_numbers = KeyIndex(), KeyIndex()
         self._lock = PoisonLock()
         self._types = pl.Series(dtype=pl.String)
@@ -86,7 +86,7 @@ class Tokeniser:
         return Tokens(types, type_of[:needed], token_bounds)
 
     def _learn(self, forms: pl.Series) -> None:
-        lists = self._rules.split_lower(clean(forms))
+        lists = self._split(clean(forms))
         tokens = lists.explode().drop_nulls()
         type_of, new = self._type_numbers.number(tokens.hash().to_numpy())
         self._types = appended(self._types, tokens.gather(new))

@@ -37,6 +37,9 @@ class Expert:
     def logits(self, words: Words, texts: IndexArray) -> Float64Array:
         return self._kernel(words, texts) + self.bias
 
+    def pulls(self, words: Words, texts: IndexArray, slopes: Float64Array) -> Float64Array:
+        return self._kernel.pulls(words, texts, slopes)
+
     @cached_property
     def _kernel(self) -> LogitKernel:
         return LogitKernel(self.vocabulary, self.weights)
@@ -83,20 +86,22 @@ class LinearClassifier:
                 )
         return np.asarray(totals / np.bincount(text_of, minlength=len(totals))[:, None])[wanted]
 
-    def contributions(self, words: Words) -> tuple[Float64Array, Float64Array]:
-        """A single text's logits, split into the bias and one row for each word."""
-        from hemicycle.models.linear.features import contributions
-
-        windows, text_of = words.windows(self.window_words)
-        bias = np.zeros(len(self.labels))
-        by_word = np.zeros((len(words.sign), len(self.labels)))
+    def biases(self, words: Words) -> Float64Array:
+        """The logits that each text would have if none of its words counted."""
+        biases = np.zeros((len(words.lengths), len(self.labels)))
         for expert in self.experts:
-            if share := expert.share(words.lengths)[0]:
-                bias += share * expert.bias
-                by_word += (
-                    share * contributions(expert.vocabulary, expert.weights, windows) / len(text_of)
-                )
-        return bias, by_word
+            biases += np.outer(expert.share(words.lengths), expert.bias)
+        return biases
+
+    def pulls(self, words: Words, slopes: Float64Array) -> Float64Array:
+        """Each word's part in the logits of its text, weighted by that text's row of `slopes`."""
+        windows, text_of = words.windows(self.window_words)
+        pulls = np.zeros(len(words.sign))
+        for expert in self.experts:
+            share = expert.share(words.lengths)[text_of] / np.bincount(text_of)[text_of]
+            if len(asked := np.flatnonzero(share)):
+                pulls += expert.pulls(windows, asked, share[asked, None] * slopes[text_of[asked]])
+        return pulls
 
 
 def sigmoid(logits: Float64Array) -> Float64Array:

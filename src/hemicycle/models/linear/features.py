@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hemicycle.arrays import Float32Array, Float64Array, IndexArray, UInt64Array
+from hemicycle.arrays import Float32Array, IndexArray, UInt64Array
 from hemicycle.models.linear.hashing import StemKeys, look_up, pair_keys
 from hemicycle.models.linear.reading import Words
 from hemicycle.models.linear.vocabulary import FeatureSettings, Vocabulary
@@ -25,14 +25,12 @@ class Occurrences(NamedTuple):
     word: IndexArray
     column: IndexArray
     sign: Float32Array
-    span: int = 1
 
 
 @dataclass(frozen=True)
 class Design:
     terms: Matrix
     expansion: Matrix
-    occurrences: list[Occurrences]
 
 
 def learn_vocabulary(words: Words, settings: FeatureSettings) -> Vocabulary:
@@ -79,20 +77,18 @@ def design_of(vocabulary: Vocabulary, words: Words) -> Design:
     if vocabulary.settings.pairs:
         kinds.append(_known_pairs(vocabulary, words, keys))
 
-    blocks, occurrences, offset = [], [], 0
+    blocks = []
     for found, weights, _ in kinds:
         shape = (len(words.lengths), len(weights))
         block = Matrix((found.sign, (words.text_of[found.word], found.column)), shape=shape)
         block.eliminate_zeros()
         block.data = np.sign(block.data) * np.sqrt(np.abs(block.data)) * weights[block.indices]
         blocks.append(block)
-        occurrences.append(found._replace(column=found.column + offset))
-        offset += len(weights)
     terms = Matrix(sparse.hstack(blocks, format="csr"))
-    norms = np.sqrt(terms.power(2) @ np.ones(offset, dtype=np.float32))
+    norms = np.sqrt(terms.power(2) @ np.ones(terms.shape[1], dtype=np.float32))
     terms.data /= np.repeat(norms, np.diff(terms.indptr))
     expansion = Matrix(sparse.block_diag([features for *_, features in kinds], format="csr"))
-    return Design(terms, expansion, occurrences)
+    return Design(terms, expansion)
 
 
 def _known_pairs(
@@ -101,7 +97,7 @@ def _known_pairs(
     firsts, pairs = _pairs(words, keys.whole(), wanted=True)
     pair_of = look_up(vocabulary.pair_keys, pairs)
     known = pair_of >= 0
-    found = Occurrences(firsts[known], pair_of[known], np.ones(known.sum(), dtype=np.float32), 2)
+    found = Occurrences(firsts[known], pair_of[known], np.ones(known.sum(), dtype=np.float32))
     identity = sparse.eye_array(len(vocabulary.pair_keys), dtype=np.float32, format="csr")
     return found, vocabulary.pair_idf * vocabulary.settings.pairs, identity
 
@@ -116,23 +112,6 @@ def _stem_features(vocabulary: Vocabulary, keys: StemKeys, known: IndexArray) ->
     columns = np.r_[known[has_stem], len(vocabulary.stem_keys) + piece_of[has_piece]]
     shape = (len(known), len(vocabulary.stem_keys) + len(vocabulary.piece_keys))
     return Matrix((values.astype(np.float32), (rows, columns)), shape=shape)
-
-
-def contributions(vocabulary: Vocabulary, weights: Float32Array, words: Words) -> Float64Array:
-    """Each word's part in the logits of its text. A pair counts half for each of its words."""
-    design = design_of(vocabulary, words)
-    term_weights = design.expansion @ weights
-    by_word = np.zeros((len(words.sign), weights.shape[1]))
-    for found in design.occurrences:
-        if not len(found.word):
-            continue
-        cells = (words.text_of[found.word], found.column)
-        total = Matrix((found.sign, cells), shape=design.terms.shape)[cells]
-        part = np.divide(found.sign, total, out=np.zeros(len(total)), where=total != 0)
-        pull = (design.terms[cells] * part / found.span)[:, None] * term_weights[found.column]
-        for step in range(found.span):
-            by_word[found.word + step] += pull
-    return by_word
 
 
 def _pairs(words: Words, stem_keys: UInt64Array, *, wanted: bool) -> tuple[IndexArray, UInt64Array]:

@@ -55,6 +55,13 @@ class _TermCounts(NamedTuple):
     pair_keys: UInt64Array
 
 
+class _Split(NamedTuple):
+    """A row of slopes for each text, or no rows if the words' pulls are not wanted."""
+
+    slopes: Float64Array
+    pulls: Float64Array
+
+
 class LogitKernel:
     def __init__(self, vocabulary: Vocabulary, weights: Float32Array) -> None:
         settings = vocabulary.settings
@@ -74,6 +81,15 @@ class LogitKernel:
 
     def __call__(self, words: Words, texts: IndexArray) -> Float64Array:
         """The logits of these texts, without the bias."""
+        return self._run(words, texts, _Split(np.zeros((0, 0)), np.zeros(0)))
+
+    def pulls(self, words: Words, texts: IndexArray, slopes: Float64Array) -> Float64Array:
+        """Each word's part in the logits of its text, weighted by that text's row of `slopes`."""
+        split = _Split(np.ascontiguousarray(slopes), np.zeros(len(words.sign)))
+        self._run(words, texts, split)
+        return split.pulls
+
+    def _run(self, words: Words, texts: IndexArray, split: _Split) -> Float64Array:
         spellings, terms = words.stems.spellings, self._terms
         by_stem = words.stems.weights.setdefault(self, RowCache()).up_to(
             len(spellings.keys), partial(self._weigh, spellings)
@@ -88,7 +104,8 @@ class LogitKernel:
             np.empty(room, dtype=np.uint64),
         )
         logits = np.zeros((len(texts), terms.weights.shape[1]))
-        _sum(words.stem_of, words.sign, starts, ends, terms, spellings.keys, by_stem, tally, logits)
+        stems = spellings.keys, by_stem
+        _sum(words.stem_of, words.sign, starts, ends, terms, *stems, tally, logits, split)
         return logits
 
     def _weigh(self, spellings: Spellings, new: slice) -> Float32Array:
@@ -120,14 +137,28 @@ def _sum(
     by_stem: Float32Array,
     tally: _TermCounts,
     logits: Float64Array,
+    split: _Split,
 ) -> None:
     for text in range(len(logits)):
         span, row = slice(starts[text], ends[text]), logits[text]
-        squares = _add_stems(stem_of[span], sign[span], terms, by_stem, tally, row)
+        n_stems, squares = _add_stems(stem_of[span], sign[span], terms, by_stem, tally, row)
+        n_pairs = 0
         if len(terms.pair_idf):
-            squares += _add_pairs(stem_of[span], terms, keys, tally, row)
+            n_pairs, pair_squares = _add_pairs(stem_of[span], terms, keys, tally, row)
+            squares += pair_squares
         for label in range(len(row) if squares else 0):
             row[label] /= np.sqrt(squares)
+        if len(split.slopes) and squares:
+            slopes, pulls = split.slopes[text], split.pulls[span]
+            _pull_stems(stem_of[span], sign[span], terms, by_stem, tally, slopes, pulls)
+            if n_pairs:
+                _pull_pairs(terms, tally, slopes, pulls)
+            for at in range(len(pulls)):
+                pulls[at] /= np.sqrt(squares)
+        for stem in tally.stems_seen[:n_stems]:
+            tally.stems[stem, 0] = tally.stems[stem, 1] = 0
+        for pair in tally.pairs_seen[:n_pairs]:
+            tally.pairs[pair] = 0
 
 
 @inlined
@@ -138,8 +169,8 @@ def _add_stems(
     by_stem: Float32Array,
     tally: _TermCounts,
     row: Float64Array,
-) -> float:
-    """Gives the sum of the terms' squares."""
+) -> tuple[int, float]:
+    """Gives the number of distinct terms, and the sum of their squares."""
     seen, squares = 0, 0.0
     for at in range(len(stem_of)):
         stem = tally.stems_seen[seen] = stem_of[at]
@@ -157,14 +188,13 @@ def _add_stems(
             for label in range(len(row)):
                 row[label] += signed * by_stem[stem, 1 + len(row) + label]
             squares += signed * signed
-        tally.stems[stem, 0] = tally.stems[stem, 1] = 0
-    return squares
+    return seen, squares
 
 
 @inlined
 def _add_pairs(
     stem_of: UInt32Array, terms: _Terms, keys: UInt64Array, tally: _TermCounts, row: Float64Array
-) -> float:
+) -> tuple[int, float]:
     found, seen, squares = 0, 0, 0.0
     for at in range(1, len(stem_of)):
         first = keys[stem_of[at - 1]]
@@ -183,8 +213,51 @@ def _add_pairs(
         for label in range(len(row)):
             row[label] += value * terms.weights[offset + known, label]
         squares += value * value
-        tally.pairs[known] = 0
-    return squares
+    return seen, squares
+
+
+@inlined
+def _pull_stems(
+    stem_of: UInt32Array,
+    sign: Signs,
+    terms: _Terms,
+    by_stem: Float32Array,
+    tally: _TermCounts,
+    slopes: Float64Array,
+    pulls: Float64Array,
+) -> None:
+    """A term counts by the root of its frequency, so each occurrence by one over that root."""
+    for at in range(len(stem_of)):
+        stem = stem_of[at]
+        count, balance = np.float64(tally.stems[stem, 0]), np.float64(tally.stems[stem, 1])
+        pull = _dot(slopes, by_stem[stem, 1:]) / np.sqrt(count)
+        if terms.signed_factor and balance:
+            signed = _dot(slopes, by_stem[stem, 1 + len(slopes) :]) * terms.signed_factor
+            pull += signed * sign[at] / np.sqrt(abs(balance))
+        pulls[at] = pull * by_stem[stem, 0]
+
+
+@inlined
+def _pull_pairs(
+    terms: _Terms, tally: _TermCounts, slopes: Float64Array, pulls: Float64Array
+) -> None:
+    """A pair counts half for each of its words."""
+    offset = len(terms.weights) - len(terms.pair_idf)
+    for at in range(1, len(pulls)):
+        pair = _find(terms.pairs, tally.pair_keys[at])
+        if pair >= 0:
+            pull = _dot(slopes, terms.weights[offset + pair]) * terms.pair_idf[pair]
+            half = pull / np.sqrt(np.float64(tally.pairs[pair])) / 2
+            pulls[at - 1] += half
+            pulls[at] += half
+
+
+@inlined
+def _dot(slopes: Float64Array, weights: Float32Array) -> np.float64:
+    total = np.float64(0)
+    for label in range(len(slopes)):
+        total += slopes[label] * weights[label]
+    return total
 
 
 @compiled
