@@ -1,8 +1,11 @@
 """Tell languages apart, with py3langid's naive Bayes model run over many texts at once."""
 
+import threading
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 
 import numpy as np
 import polars as pl
@@ -11,6 +14,7 @@ from numpy.typing import NDArray
 from hemicycle.arrays import BoolArray, Float32Array, Float64Array, IndexArray, UInt32Array
 from hemicycle.compiling import compiled
 from hemicycle.errors import HemicycleError
+from hemicycle.io.files import cache_folder, replacing
 from hemicycle.text.numbering import RowCache
 from hemicycle.text.tokens import Tokens
 from hemicycle.text.words import clean
@@ -36,6 +40,8 @@ _FEWEST_LETTERS, _SURELY_NOT = 20, 0.001
 _EUROPEAN_PRIOR = 5
 _VARIETIES = {"nn": "no", "ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh"}
 _BATCH_SIZE = 1000
+
+_loading = threading.Lock()
 
 
 class LanguageDetector:
@@ -139,22 +145,60 @@ class _NaiveBayes:
     """An indicator matrix: Serbian and Uzbek have a class for each of two scripts."""
 
 
-@cache
 def _model() -> _NaiveBayes:
+    with _loading:
+        return _loaded_model()
+
+
+@cache
+def _loaded_model() -> _NaiveBayes:
+    stored = _stored_arrays()
+    classes = stored["classes"].tolist()
+    languages = list(dict.fromkeys(classes))
+    return _NaiveBayes(
+        stored["transitions"],
+        stored["rows"].astype(np.intp),
+        stored["ngrams"].astype(np.intp),
+        stored["weights"],
+        stored["intercepts"],
+        languages,
+        np.equal.outer(classes, languages).astype(np.float32),
+    )
+
+
+def _stored_arrays() -> NDArray[np.void]:
+    """Unpacking the model takes half a second, so a copy is cached and mapped into memory."""
+    name = f"py3langid-{version('py3langid')}.npy"
+    with suppress(OSError, ValueError, EOFError):  # It is not there yet, or is cut short.
+        return np.asarray(np.load(cache_folder(None, "languages") / name, mmap_mode="r"))
+    record = _unpacked_arrays()
+    with (
+        suppress(OSError),
+        replacing(cache_folder(None, "languages") / name) as partial,
+        partial.open("wb") as file,
+    ):
+        np.save(file, record)
+    return record
+
+
+def _unpacked_arrays() -> NDArray[np.void]:
+    """As the fields of one record, because numpy cannot map an archive of several arrays."""
     from py3langid.langid import MODEL_DIR, MODEL_FILE
     from py3langid.modelio import load_model
 
     weights, intercepts, classes, transitions, rows, ngrams = load_model(MODEL_DIR / MODEL_FILE)
-    languages = list(dict.fromkeys(classes))
-    return _NaiveBayes(
-        np.asarray(transitions),
-        np.asarray(rows, dtype=np.intp),
-        np.asarray(ngrams, dtype=np.intp),
-        weights.astype(np.float32),
-        intercepts,
-        languages,
-        np.equal.outer(classes, languages).astype(np.float32),
-    )
+    fields = {
+        "transitions": (np.uint32, transitions),
+        "rows": (np.int32, rows),
+        "ngrams": (np.int32, ngrams),
+        "weights": (np.float32, weights),
+        "intercepts": (np.float32, intercepts),
+        "classes": ("U8", classes),
+    }
+    record = np.empty((), [(name, kind, np.shape(own)) for name, (kind, own) in fields.items()])
+    for name, (_, own) in fields.items():
+        record[name] = own
+    return record
 
 
 def _probabilities(samples: pl.Series) -> Float32Array:
