@@ -10,9 +10,9 @@ import sys
 import time
 
 import polars as pl
-from programmes import PARTY, experts
 
 import hemicycle
+from programmes import PARTY, experts
 
 SPEECHES_A_PERIOD = 4000
 RUNS = {

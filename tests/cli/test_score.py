@@ -119,6 +119,14 @@ def test_help_loads_no_numerical_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+def test_a_german_sentence_loads_neither_scipy_nor_numba():
+    code = (
+        "import sys, hemicycle; hemicycle.score('Wir wollen nicht mehr Steuern zahlen.'); "
+        "print({'scipy', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
 def test_real_outlets_come_out_in_a_plausible_order(run, shared):
     table = run("score", shared / "german" / "news.parquet", "--by", "outlet").table
     means = dict(table.select("outlet", "position").rows())

@@ -1,5 +1,7 @@
 """The compiled loops against plain statements of what they compute."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -64,6 +66,27 @@ def test_scoring_sums_what_training_fitted(texts):
         design = design_of(expert.vocabulary, words)
         fitted = design.terms @ (design.expansion @ expert.weights) + expert.bias
         assert expert.logits(words, np.arange(len(texts))) == pytest.approx(fitted, abs=1e-4)
+
+
+@given(st.lists(prose, min_size=1, max_size=3))
+def test_the_words_pulls_add_up_to_the_logits_of_each_text(texts):
+    classifier = replace(hemicycle.load_model().parties, window_words=7)
+    words = classifier.read(texts)
+    slopes = np.random.default_rng(0).normal(size=(len(texts), len(classifier.labels)))
+    sums = np.bincount(words.text_of, classifier.pulls(words, slopes), len(texts))
+    change = classifier.logits(words) - classifier.biases(words)
+    assert sums == pytest.approx((change * slopes).sum(axis=1), abs=1e-6)
+
+
+@pytest.mark.parametrize("model", ["fast", "multilingual"])
+def test_a_text_is_explained_in_a_batch_as_it_is_alone(model):
+    texts = [None, LEFT, RECIPE, f"Die SPD irrt. {RIGHT} {LEFT}", "", RIGHT.upper(), RIGHT]
+    alone = pl.concat(hemicycle.score([text], model=model, explain=True) for text in texts)
+    pulls = "^.*_(words|sentences)$"
+    together = hemicycle.score(texts, model=model, explain=True)
+    assert together.select(pulls).equals(alone.select(pulls))
+    assert together["left_words"][1]
+    assert together["left_words"][2] is None
 
 
 def test_python_and_machine_code_agree_to_the_last_bit(monkeypatch):

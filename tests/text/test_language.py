@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -80,3 +81,19 @@ def test_probabilities_are_those_of_the_library(reference, texts):
     for text, own in zip(samples, language._probabilities(samples), strict=True):
         found = dict(zip(language._model().languages, own, strict=True))
         assert found == pytest.approx(dict(reference.rank(text)), abs=1e-4)
+
+
+def test_the_model_is_unpacked_once_and_needs_no_sound_cache(tmp_path, monkeypatch):
+    record, unpacked = np.array(([1, 2],), [("rows", np.int32, 2)]), []
+    monkeypatch.setattr(language, "_unpacked_arrays", lambda: unpacked.append(1) or record)
+
+    def times_unpacked():
+        assert language._stored_arrays()["rows"].tolist() == [1, 2]
+        return len(unpacked)
+
+    assert (times_unpacked(), times_unpacked()) == (1, 1)
+    (stored,) = tmp_path.rglob("*.npy")
+    stored.write_bytes(stored.read_bytes()[:-1])
+    assert (times_unpacked(), times_unpacked()) == (2, 2)
+    monkeypatch.setenv("HEMICYCLE_CACHE", str(stored))  # No folder can be made in a file.
+    assert times_unpacked() == 3

@@ -54,7 +54,7 @@ def load_model(
     """
     runtime = Runtime(truncate, trust_remote_code, float32)
     loaded = loading.open_any_model(model, angles, filter, runtime)
-    for note in () if isinstance(model, AnyModel) else measure_of(loaded).notes:
+    for note in measure_of(loaded).notes if isinstance(model, str | Path) else ():
         warn(note)
     return loaded
 

@@ -1,9 +1,12 @@
 """Open a shipped model, a folder from `train`, or anyone's transformer checkpoint."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from datetime import date
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier
@@ -16,11 +19,13 @@ from hemicycle.records import read_record
 from hemicycle.resources import RESOURCES
 from hemicycle.scoring import networks
 from hemicycle.scoring.model import NETWORK_FOLDER, SETTINGS_FILE, Model, ModelSettings
-from hemicycle.scoring.multilingual import MULTILINGUAL_FILE, MultilingualModel, load_multilingual
 from hemicycle.scoring.networks import FilterNetwork, PartyNetwork
 
-AnyModel = Model | MultilingualModel
-ModelChoice = str | Path | AnyModel
+if TYPE_CHECKING:  # It loads scipy, which takes longer than `fast` needs for a page.
+    from hemicycle.scoring.multilingual import MultilingualModel
+
+AnyModel: TypeAlias = Union[Model, "MultilingualModel"]
+ModelChoice: TypeAlias = str | Path | AnyModel
 
 DEFAULT_MODEL, MULTILINGUAL = "fast", "multilingual"
 PARTY_MODELS = (DEFAULT_MODEL, "accurate")
@@ -45,19 +50,21 @@ def open_any_model(
     }
     for problem in (problem for problem, applies in refusals.items() if applies):
         raise HemicycleError(f"{problem} Leave it out.")
-    return model if isinstance(model, MultilingualModel) else open_multilingual(model)
+    return open_multilingual(model) if isinstance(model, str | Path) else model
 
 
 def open_multilingual(model: str | Path) -> MultilingualModel:
-    if model == MULTILINGUAL:
-        return _shipped_multilingual()
-    return replace(load_multilingual(Path(model)), source=_from_anywhere(model))
+    return _shipped_multilingual() if model == MULTILINGUAL else _multilingual(Path(model), model)
 
 
 def is_multilingual(model: ModelChoice) -> bool:
-    if isinstance(model, AnyModel):
-        return isinstance(model, MultilingualModel)
-    return model == MULTILINGUAL or Path(model, MULTILINGUAL_FILE).is_file()
+    if not isinstance(model, str | Path):
+        return not isinstance(model, Model)
+    if model in SHIPPED_MODELS:
+        return model == MULTILINGUAL
+    from hemicycle.scoring.multilingual import MULTILINGUAL_FILE
+
+    return Path(model, MULTILINGUAL_FILE).is_file()
 
 
 def open_model(
@@ -67,7 +74,7 @@ def open_model(
     runtime: Runtime = Runtime(),  # noqa: B008
 ) -> Model:
     """One that places texts by the parties that would approve of them."""
-    if isinstance(model, MultilingualModel) or is_multilingual(model):
+    if not isinstance(model, str | Path | Model) or is_multilingual(model):
         raise HemicycleError(
             "This needs a model with parties and angles, and the multilingual model has none. "
             "Use `model='fast'`, or a model from `hemicycle.train`."
@@ -125,7 +132,13 @@ def _shipped(name: str, runtime: Runtime) -> Model:
 
 @cache
 def _shipped_multilingual() -> MultilingualModel:
-    return replace(load_multilingual(SHIPPED_FOLDER / MULTILINGUAL), source=MULTILINGUAL)
+    return _multilingual(SHIPPED_FOLDER / MULTILINGUAL, MULTILINGUAL)
+
+
+def _multilingual(folder: Path, source: str | Path) -> MultilingualModel:
+    from hemicycle.scoring.multilingual import load_multilingual
+
+    return replace(load_multilingual(folder), source=_from_anywhere(source))
 
 
 def _open(folder: Path, runtime: Runtime, linear_parts: Path | None = None) -> Model:

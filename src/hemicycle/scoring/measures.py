@@ -14,18 +14,18 @@ import polars as pl
 
 from hemicycle.arrays import Float64Array
 from hemicycle.errors import HemicycleError
-from hemicycle.models.static.passages import PassageReader
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.scoring.dimensions import POSITION, Dimensions, parse_dimensions
 from hemicycle.scoring.grouping import margin_traits, text_traits
 from hemicycle.scoring.loading import AnyModel, open_any_model, open_model
 from hemicycle.scoring.model import Model
-from hemicycle.scoring.multilingual import MultilingualModel, MultilingualScorer, passage_pulls
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes, Scorer
 from hemicycle.text.keywords import topic_shares
 
 if TYPE_CHECKING:
+    from hemicycle.models.static.passages import PassageReader
     from hemicycle.scoring.explanation import Pulls
+    from hemicycle.scoring.multilingual import MultilingualModel, MultilingualScorer
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ class MultilingualMeasure(Measure):
         self.languages, self.address = model.settings.languages, ModelAddress(model.source)
 
     def scorer(self, min_political: float, quotes: Quotes) -> MultilingualScorer:
+        from hemicycle.scoring.multilingual import MultilingualScorer  # It loads scipy.
+
         return MultilingualScorer(self.model, min_political, quotes, self.dimensions)
 
     def topic_shares(self, texts: pl.Series) -> tuple[pl.Series, Float64Array]:
@@ -141,6 +143,7 @@ class MultilingualMeasure(Measure):
 
     def pulls(self, texts: pl.Series) -> dict[str, Pulls]:
         from hemicycle.scoring.explanation import Pulls
+        from hemicycle.scoring.multilingual import passage_pulls
 
         found = passage_pulls(texts, self._read, self.model, self.dimensions)
         return {
@@ -154,13 +157,19 @@ class MultilingualMeasure(Measure):
         return scores.get_column("language", default=unknown).cast(pl.String).fill_null("und")
 
     @cached_property
+    def _read(self) -> PassageReader:
+        from hemicycle.models.static.passages import PassageReader
+
+        return PassageReader(self.model.network.lexicon)
+
+    @cached_property
     def _for_topics(self) -> MultilingualScorer:
         return self.scorer(MIN_POLITICAL, "ignore")
 
 
 def measure_of(model: AnyModel, dimensions: Dimensions = None) -> Measure:
     asked = parse_dimensions(dimensions)
-    if isinstance(model, MultilingualModel):
+    if not isinstance(model, Model):
         return MultilingualMeasure(model, asked)
     if len(asked) > 1:
         raise HemicycleError(
