@@ -39,7 +39,8 @@ def _voice_positions(
     `place` gives the `position`, the number of `words` and `is_uncertain`, as `whole` has them.
     """
     has_quotes = voices["quoted"].str.contains(r"\pL")
-    own, quoted = (place(voices[name].set(~has_quotes, "")) for name in ("own", "quoted"))
+    both = place(pl.concat(voices[name].set(~has_quotes, "") for name in ("own", "quoted")))
+    own, quoted = both[: len(voices)], both[len(voices) :]
     own = pl.DataFrame([column.zip_with(has_quotes, whole[column.name]) for column in own])
     share = (quoted["words"] / (own["words"] + quoted["words"])).set(
         whole["position"].is_null(), None

@@ -35,19 +35,23 @@ def split_voices(texts: pl.Series, language: str) -> pl.DataFrame:
         return voices.select("own", "quoted", rebuts=False)
     voices = voices.with_columns(is_interview=_is_interview(pl.col("text"), rules["address"]))
 
-    def has(kind: str) -> pl.Expr:
-        return pl.col("sentence").str.contains(rules[kind])
+    def has(kind: str, where: pl.Expr | None = None) -> pl.Expr:
+        """Only the sentences `where` are searched."""
+        sentence = pl.col("sentence") if where is None else pl.when(where).then("sentence")
+        return sentence.str.contains(rules[kind]).fill_null(False)
 
-    reports = (has("reporting") & ~has("idioms")) | has("attribution")
-    reports |= has("reporting_in_third_person") & ~has("first_person")
-    answers = pl.col("is_interview") & ~pl.col("sentence").str.contains(r"\?\s*$")
+    reports, in_third_person = pl.col("reports"), pl.col("in_third_person")
+    is_quoted = (reports & ~has("idioms", reports)) | has("attribution")
+    is_quoted |= in_third_person & ~has("first_person", in_third_person)
+    is_quoted |= pl.col("is_interview") & ~pl.col("sentence").str.contains(r"\?\s*$")
     follows = (pl.col("is_quoted").shift() & (pl.col("row").diff() == 0)).fill_null(False)
     sentences = (
         voices.select("is_interview", sentence=pl.col("own").str.extract_all(_SENTENCE))
         .with_row_index("row")
         .explode("sentence")
-        .with_columns(is_quoted=reports | answers)
-        .with_columns(is_quoted=pl.col("is_quoted") | (follows & has("continuing")))
+        .with_columns(reports=has("reporting"), in_third_person=has("reporting_in_third_person"))
+        .with_columns(is_quoted=is_quoted)
+        .with_columns(is_quoted=pl.col("is_quoted") | has("continuing", follows))
         .group_by("row", maintain_order=True)
         .agg(
             own=pl.col("sentence").filter(~pl.col("is_quoted")).str.join(),
@@ -95,10 +99,11 @@ def _quotation(marks: Sequence[tuple[str, str]], ending: str = "") -> str:
 def _is_interview(text: pl.Expr, address: str) -> pl.Expr:
     """Names stand before the answers, or questions to someone take turns with paragraphs."""
     answers = text.str.count_matches(rf"\?\s+{_NAME}")
-    opens = text.str.contains(rf"(?m)^{_NAME}[^\n]*\?\s+{_NAME}")
+    opens = pl.when(answers > 0).then(text).str.contains(rf"(?m)^{_NAME}[^\n]*\?\s+{_NAME}")
     questions = text.str.count_matches(r"\? *\r?\n")
     alternates = (questions >= _MIN_QUESTIONS) & (4 * questions >= text.str.count_matches(r"\n\s*"))
-    return opens | (answers > 1) | (alternates & text.str.contains(rf"{address}[^.\n]*\? *\r?\n"))
+    addresses = pl.when(alternates).then(text).str.contains(rf"{address}[^.\n]*\? *\r?\n")
+    return (opens | addresses | (answers > 1)).fill_null(False)
 
 
 @cache
