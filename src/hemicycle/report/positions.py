@@ -14,7 +14,7 @@ from hemicycle.scaling.methods import METHODS
 from hemicycle.scaling.result import Scale
 from hemicycle.scoring.agreement import pairwise_phi
 from hemicycle.scoring.calibration import Calibration
-from hemicycle.scoring.contrast import contrast_band
+from hemicycle.scoring.contrast import Contrasts
 from hemicycle.scoring.dimensions import POSITION, column_of, wording
 from hemicycle.scoring.grouping import INTERVALS
 from hemicycle.scoring.measures import Measure
@@ -59,11 +59,12 @@ def score_report(
     else:
         method, overview = _multilingual_method(model, sample), _profile(sample, measure)
     sections = [Section("The texts", about), *_plane(groups)]
+    contrasts = Contrasts(sample, measure.language)
     for dimension in measure.dimensions:
         sections += [] if groups is None else [_groups(groups, window, dimension)]
         sections += overview if dimension == POSITION else []
         if sample[dimension].count() >= _ENOUGH_TEXTS:
-            sections += _spread(sample, dimension, band, measure.language)
+            sections += _spread(sample, dimension, band, contrasts)
     threshold = f", min_political {min_political}" * (min_political is not None)
     methods = f"{method} Settings: model {Path(model.source).name}{threshold}."
     return Report(_TITLE, sections, f"{methods} {GROUP_INTERVALS}")
@@ -97,7 +98,7 @@ def _each_text(sample: pl.DataFrame, dimensions: Sequence[str]) -> Section:
 
 
 def _spread(
-    sample: pl.DataFrame, dimension: str, band: tuple[float, float] | None, language: str | None
+    sample: pl.DataFrame, dimension: str, band: tuple[float, float] | None, contrasts: Contrasts
 ) -> list[Section]:
     """The texts' values, and the terms of the band or the thirds. Further dimensions show two."""
     chart = charts.histogram(sample[dimension], wording(dimension).en.axis)
@@ -105,7 +106,7 @@ def _spread(
     text = "Terms that more of these texts have than of the others. A z under 2 may be chance."
     for low, high in [band] if band else _THIRDS if dimension == POSITION else _THIRDS[::2]:
         with suppress(HemicycleError):  # The band has no texts, or all of them.
-            terms = contrast_band(sample, (low, high), language, dimension).head(12)
+            terms = contrasts.of_band((low, high), dimension, n_terms=12)
             heading = titled(dimension, f"what marks the band from {low:g} to {high:g}")
             sections.append(Section(heading, text, table=terms))
     return sections

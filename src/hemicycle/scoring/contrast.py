@@ -52,12 +52,13 @@ def contrast_dimensions(
     scored: pl.DataFrame, band: tuple[float, float], language: str | None, dimensions: Sequence[str]
 ) -> pl.DataFrame:
     """Several get the column `dimension`. One with no text inside, or none outside, is left out."""
+    contrasts = Contrasts(scored, language)
     if len(dimensions) == 1:
-        return contrast_band(scored, band, language, dimensions[0])
+        return contrasts.of_band(band, dimensions[0])
     tables, problems = [], []
     for name in dimensions:
         try:
-            own = contrast_band(scored, band, language, name)
+            own = contrasts.of_band(band, name)
             tables.append(own.select(pl.repeat(name, len(own)).alias("dimension"), pl.all()))
         except HemicycleError as error:
             problems.append(error)
@@ -68,57 +69,80 @@ def contrast_dimensions(
     return pl.concat(tables, how="diagonal")
 
 
-def contrast_band(
-    scored: pl.DataFrame, band: tuple[float, float], language: str | None, dimension: str = POSITION
-) -> pl.DataFrame:
-    """By Fightin' Words, where a text counts a term once. `scored` has `text` and the dimension.
+class Contrasts:
+    """By Fightin' Words, where a text counts a term once. `scored` has `text` and the dimensions.
 
     Without a `language`, a column of that name keeps the languages apart. The terms would
     otherwise only tell which of them is more common in the band.
     """
-    own = pl.col("language") if "language" in scored.columns and not language else pl.lit(language)
-    rows = scored.select("text", language=own.cast(pl.String), position=dimension)
-    rows = rows.drop_nulls("position").with_columns(inside=pl.col("position").is_between(*band))
-    parts = rows.filter(pl.col("inside").n_unique().over("language") > 1).sort(
-        "language", maintain_order=True
-    )
-    if parts.is_empty():
-        value = "a position" if dimension == POSITION else f"a value on {dimension!r}"
-        raise HemicycleError(
-            f"{rows['inside'].sum():,} of the {len(rows):,} texts with {value} lie between "
-            f"{band[0]} and {band[1]}. A contrast needs some inside and some outside"
-            f"{', in the same language' * (rows['language'].n_unique() > 1)}."
+
+    def __init__(self, scored: pl.DataFrame, language: str | None) -> None:
+        has_own = "language" in scored.columns and not language
+        own = pl.col("language") if has_own else pl.lit(language)
+        self._scored = scored.with_columns(language=own.cast(pl.String))
+        self._counted: dict[str | None, _CountedTexts] = {}
+
+    def of_band(
+        self, band: tuple[float, float], dimension: str = POSITION, n_terms: int = _TERMS
+    ) -> pl.DataFrame:
+        rows = self._scored.select("language", inside=pl.col(dimension).is_between(*band))
+        rows = rows.drop_nulls("inside")
+        divided = rows.filter(pl.col("inside").n_unique().over("language") > 1)["language"]
+        if divided.is_empty():
+            value = "a position" if dimension == POSITION else f"a value on {dimension!r}"
+            raise HemicycleError(
+                f"{rows['inside'].sum():,} of the {len(rows):,} texts with {value} lie between "
+                f"{band[0]} and {band[1]}. A contrast needs some inside and some outside"
+                f"{', in the same language' * (rows['language'].n_unique() > 1)}."
+            )
+        parts = map(self._in_language, divided.unique().sort())
+        terms = pl.concat(part.terms(band, dimension, n_terms) for part in parts)
+        terms = terms.sort("z", descending=True, maintain_order=True).head(n_terms)
+        return terms if self._scored["language"].n_unique() > 1 else terms.drop("language")
+
+    def _in_language(self, language: str | None) -> "_CountedTexts":
+        if language not in self._counted:
+            own = self._scored.filter(pl.col("language").eq_missing(pl.lit(language, pl.String)))
+            self._counted[language] = _CountedTexts(own, language)
+        return self._counted[language]
+
+
+class _CountedTexts:
+    """Those of one language. They are counted once for all bands and dimensions."""
+
+    def __init__(self, scored: pl.DataFrame, language: str | None) -> None:
+        self._scored, self._texts = scored, normalise(scored["text"])
+        self._language = language or main_language(self._texts, likely=["de"])
+        steps = Preprocessing(stop_words=None, numbers=False).in_language(self._language)
+        counts = count_terms(self._texts, steps)
+        self._terms, self._has_term = counts.terms, counts.matrix.sign()
+
+    def terms(self, band: tuple[float, float], dimension: str, n_terms: int) -> pl.DataFrame:
+        positions = self._scored[dimension].fill_null(np.inf).to_numpy()
+        is_inside = (positions >= band[0]) & (positions <= band[1])
+        is_outside = np.isfinite(positions) & ~is_inside
+        inside, outside = is_inside @ self._has_term, is_outside @ self._has_term
+        used = np.flatnonzero(inside + outside)
+        inside, outside = inside[used], outside[used]
+        scores = fightin_words(inside, outside, inside + outside)
+        best = np.argsort(-scores, kind="stable")[:n_terms]
+        best = best[scores[best] > 0]
+        # The example is from the text nearest to the band's middle.
+        nearness = is_inside / (1e-9 + np.abs(positions - np.mean(band)))
+        rows = (self._has_term[:, used[best]].toarray().T * nearness).argmax(axis=1)
+        terms = self._terms.gather(used[best])
+        examples = zip(self._texts.gather(rows), terms, strict=True)
+        passages = [_passage(text, term, self._language) for text, term in examples]
+        return pl.DataFrame(
+            {
+                "term": terms,
+                "z": scores[best].round(2),
+                "share_inside": (inside[best] / is_inside.sum()).round(4),
+                "share_outside": (outside[best] / is_outside.sum()).round(4),
+                "passage": pl.Series(passages, dtype=pl.String),
+                "language": pl.repeat(self._language, len(best), eager=True),
+            }
         )
-    terms = pl.concat(_terms(part, band) for part in parts.partition_by("language"))
-    terms = terms.sort("z", descending=True, maintain_order=True).head(_TERMS)
-    return terms if scored.select(own).n_unique() > 1 else terms.drop("language")
-
-
-def _terms(scored: pl.DataFrame, band: tuple[float, float]) -> pl.DataFrame:
-    positions, is_inside = scored["position"].to_numpy(), scored["inside"].to_numpy()
-    texts = normalise(scored["text"])
-    language = scored["language"][0] or main_language(texts, likely=["de"])
-    steps = Preprocessing(stop_words=None, numbers=False).in_language(language)
-    counts = count_terms(texts, steps)
-    has_term = counts.matrix.sign()
-    inside, outside = is_inside @ has_term, ~is_inside @ has_term
-    scores = fightin_words(inside, outside, inside + outside)
-    best = [at for at in np.argsort(-scores, kind="stable")[:_TERMS] if scores[at] > 0]
-    # The example is from the text nearest to the band's middle.
-    nearness = is_inside / (1e-9 + np.abs(positions - np.mean(band)))
-    rows = [int((has_term[:, [at]].toarray()[:, 0] * nearness).argmax()) for at in best]
-    terms = counts.terms.gather(best)
-    passages = [_passage(texts[row], term, language) for row, term in zip(rows, terms, strict=True)]
-    return pl.DataFrame(
-        {
-            "term": terms,
-            "z": scores[best].round(2),
-            "share_inside": (inside[best] / is_inside.sum()).round(4),
-            "share_outside": (outside[best] / (~is_inside).sum()).round(4),
-            "passage": pl.Series(passages, dtype=pl.String),
-            "language": pl.repeat(language, len(best), eager=True),
-        }
-    )
 
 
 def _passage(text: str, term: str, language: str) -> str | None:
