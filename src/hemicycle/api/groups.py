@@ -159,7 +159,9 @@ def compare(
     )
     reading = ReadOptions(TEXT, text_column, sheet)
     request = ModelRequest(model, dimensions, angles)
-    grouped = _grouped(texts, grouping, request, reading, min_political, quotes, cluster)
+    grouped = _grouped(
+        texts, grouping, request, reading, min_political, quotes, cluster, with_parties=False
+    )
     table = compare_groups(grouped, grouping, reference, wanted, per_topic=per_topic)
     if report or charts:
         from hemicycle.report.comparisons import comparison_report
@@ -177,6 +179,8 @@ def _grouped(
     min_political: float = MIN_POLITICAL,
     quotes: Quotes = "include",
     cluster: str | None = None,
+    *,
+    with_parties: bool = True,
 ) -> GroupedTexts:
     """Only texts without scores are scored."""
     if not is_stored(texts):
@@ -195,7 +199,9 @@ def _grouped(
         task = ScoringTask(measure, options)
         job = Job(given, task, False, None, cluster, grouping.check, tuple(grouping.by))
         with run_job(job, "Scoring") as results:
-            grouped = group_texts(results, grouping, measure.parties, results.layout.has_files)
+            task.release()
+            parties = measure.parties if with_parties else ()
+            grouped = group_texts(results, grouping, parties, results.layout.has_files)
             log_scored(results.statuses(), measure, with_uncertain=False)
     given.report(results.layout.reasons)
     return grouped

@@ -109,7 +109,11 @@ def compare_groups(
 
 
 def _by_group(stories: pl.DataFrame, groups: pl.DataFrame, keys: list[str]) -> list[pl.DataFrame]:
-    stories = stories.join(groups.select(*keys, "group"), on=keys, nulls_equal=True)
+    numbers = stories.select(keys).join(
+        groups.select(*keys, "group"), keys, "left", nulls_equal=True, maintain_order="left"
+    )
+    # Joining the whole table would copy it once more.
+    stories = stories.drop(keys).with_columns(numbers["group"])
     parts = stories.partition_by("group", as_dict=True)
     return [parts.get((at,), stories.clear()) for at in groups["group"]]
 

@@ -245,17 +245,21 @@ def _days(texts: pl.Series, grouping: Grouping, columns: dict[str, str]) -> pl.S
 
 def without_copies(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """One row for each story of a group that has a position, with the mean of its scores."""
-    scored, numbers = rows.drop_nulls("position"), pl.selectors.float() - pl.selectors.by_name(keys)
-    is_copied = scored["story"].is_duplicated()
+    numbers = pl.selectors.float() - pl.selectors.by_name(keys)
+    is_scored = rows["position"].is_not_null()
+    # Counting takes far less memory than hashing.
+    story = rows["story"].to_numpy()
+    is_copied = is_scored & pl.Series(np.bincount(story, is_scored.to_numpy())[story] > 1)
+    singles = rows.filter(is_scored & ~is_copied)
     if not is_copied.any():
-        return scored
+        return singles
     merged = (
-        scored.filter(is_copied)
+        rows.filter(is_copied)
         .sort("day", "cluster", "position", nulls_last=True)
         .group_by(*keys, "story")
         .agg(numbers.mean(), (~numbers - pl.selectors.by_name(*keys, "story")).first())
     )
-    return pl.concat([scored.filter(~is_copied), merged.select(scored.columns)])
+    return pl.concat([singles, merged.select(rows.columns)])
 
 
 def model_error() -> pl.Expr:
