@@ -51,6 +51,11 @@ def main(path: Path, folder: Path) -> None:
         output = folder / f"scores{source.suffix}"
         ours = seconds(partial(hemicycle, "score", source, "-o", output), repeats)
         print(f"score, {name}: {len(texts) / ours:,.0f} a second, {peer / ours:.1f} times the peer")
+    command = partial(hemicycle, "score", path, "-o", folder / "scores.parquet")
+    plain = seconds(command, REPEATS)
+    for options in (("--explain",), ("--report", folder / "report.html")):
+        ratio = seconds(partial(command, *options), REPEATS) / plain
+        print(f"score {options[0]}: {ratio:.2f} times the time of plain score")
     for arguments in (
         ("score", "-t", "Reiche sollen mehr Steuern zahlen."),
         ("score", "-t", "Steuern runter!"),
