@@ -84,7 +84,7 @@ def test_a_contrast_drops_the_stop_words_of_the_texts_own_language():
 def test_every_listed_model_loads_by_its_name():
     for name, task, language in hemicycle.list_models().select("model", "task", "language").rows():
         if task == "topics":
-            found = hemicycle.code_topics("Europa", model=name, language=language)
+            found = hemicycle.code_topics("Europa", model=name, language=language.split()[0])
             assert found["status"].item() == "ok"
         elif name == "multilingual":
             assert list(hemicycle.load_model(name).settings.languages) == language.split()

@@ -37,7 +37,7 @@ UNIT = ColumnSpec(
 TOPIC = ColumnSpec(("topic", "thema"), "topic_column")
 
 _MAX_TOPICS = 300
-_SHORT_CHARACTERS = 400
+_SHORT_CHARACTERS, _LONG_CHARACTERS = 400, 20_000
 _SHORT_TEXT_MARGIN = 0.4
 """Posts and teasers show less of a side. Measured on parties' tweets and on outlets' teasers."""
 
@@ -122,6 +122,7 @@ def text_traits(texts: pl.Series, positions: pl.Series, topics: TopicFinder | No
         mix = np.round(255 * np.sqrt(shares)).astype(np.uint8)
         is_short = (plain.str.len_chars() < _SHORT_CHARACTERS) & bool(topics)
         traits = {" signature": signature, " topic": topic, "mix": mix, " short": is_short}
+        traits[" long"] = plain.str.len_chars() >= _LONG_CHARACTERS
         parts.append(pl.DataFrame(traits).cast({" short": pl.Float32}))
     return pl.concat(parts)
 
@@ -188,7 +189,7 @@ def group_texts(
         part = batch.results.select(
             *(key.alias(f"key {at}") for at, key in enumerate(keys)),
             pl.when(pl.col(POSITION).is_not_null()).then(pl.col(dimensions)).name.keep(),
-            pl.col(*parties, " topic", "mix", " short", " language"),
+            pl.col(*parties, " topic", "mix", " short", " long", " language"),
             pl.col("^ margin .*$"),
             **absent | background,
         )

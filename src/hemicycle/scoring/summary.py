@@ -19,7 +19,7 @@ from hemicycle.scoring.grouping import (
     without_copies,
 )
 from hemicycle.scoring.scorer import DECIMALS
-from hemicycle.stats.intervals import mean_margins, t_quantile
+from hemicycle.stats.intervals import AUTHOR_SPREAD, mean_margins, t_quantile
 
 _ROWS_AT_ONCE = 2_000_000
 
@@ -110,8 +110,9 @@ def _ends(prefix: str, value: str, sampling: pl.Expr, model: pl.Expr) -> list[pl
 
 
 def rank_order(groups: pl.DataFrame) -> pl.Series:
-    """The position, but a group of one text stands amid the others: it could be anywhere."""
-    is_single, position = pl.col("n_distinct") == 1, pl.col("position")
+    """The position, but a group of one text that could be anywhere stands amid the others."""
+    position = pl.col("position")
+    is_single = (pl.col("n_distinct") == 1) & (pl.col("high") - pl.col("low") == 2)
     middle = position.filter(~is_single).median()
     return groups.select(
         pl.when(is_single).then(middle).otherwise(position).fill_null(position)
@@ -148,13 +149,17 @@ def _means(rows: pl.DataFrame, keys: list[str], parties: Sequence[str]) -> pl.Da
         .agg(
             pl.col("position", *parties, " short", " margin").mean(),
             pl.col("^adjusted( error)?$").mean(),
+            pl.col(" long").all(),
             n_distinct=pl.len(),
         )
         .sort("group")
     )
 
     def margins(name: str) -> pl.Series:
-        return pl.Series(mean_margins(group, stories[name].to_numpy(), stories["cluster"]))
+        found = mean_margins(group, stories[name].to_numpy(), stories["cluster"])
+        # A lone article could be anywhere, but a whole programme is as good as one author's work.
+        is_whole = np.isinf(found) & means[" long"].to_numpy()
+        return pl.Series(np.where(is_whole, t_quantile(np.inf) * AUTHOR_SPREAD, found))
 
     means = means.with_columns(margin=margins("position"))
     if "adjusted" in rows.columns:
