@@ -9,8 +9,10 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+MAX_WHEEL_BYTES = 100_000_000
 COMMANDS = (
     (["score", "articles.csv", "--by", "outlet", "--report", "report.html"], "position"),
+    (["score", "articles.csv", "--by", "outlet", "--dimensions", "all"], "position"),
     (["topics", "articles.csv", "--by", "outlet", "--split"], "rile"),
     (
         [
@@ -62,7 +64,9 @@ def main():
         subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
         shutil.copy(ROOT / "examples" / "commentaries.csv", folder / "articles.csv")
         run("python", "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
-        for source in (next(folder.glob("*.whl")), committed(folder / "repository")):
+        wheel = next(folder.glob("*.whl"))
+        assert wheel.stat().st_size < MAX_WHEEL_BYTES, wheel.stat().st_size
+        for source in (wheel, committed(folder / "repository")):
             run("python", "-m", "pip", "install", "--quiet", "--no-compile", source)
             check(folder, run)
             run("python", "-m", "pip", "uninstall", "--quiet", "--yes", "hemicycle")
