@@ -16,6 +16,7 @@ import polars as pl
 
 import hemicycle
 from hemicycle.scoring.dimensions import DIMENSIONS, column_of
+from hemicycle.topics.scheme import DOMAINS
 
 CASE = ["genre", "country", "party", "year", "government"]
 MIN_SPEECHES, MIN_PARTIES = 20, 5
@@ -36,7 +37,8 @@ def parties(table: pl.DataFrame, model: str) -> None:
     print(by_country.filter(pl.col("n") >= MIN_PARTIES).sort("genre", "country"))
     if len(in_office := rated.drop_nulls("government")):
         print("Governing moves a party's position by {:+.3f} ± {:.3f}".format(*_office(in_office)))
-    print(_across_genres(cases))
+    topics = hemicycle.code_topics(table.select("text", "case"), by="case", split=True, model=model)
+    print(_across_genres(cases.join(topics.select("case", "rile", *DOMAINS), on="case")))
 
 
 def _agreement(cases: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -74,12 +76,14 @@ def _office(cases: pl.DataFrame) -> tuple[float, float]:
 
 
 def _across_genres(cases: pl.DataFrame) -> pl.DataFrame:
-    """Each party's speeches against its programme of the nearest year."""
+    """Each party's speeches against its programme of the nearest year, within the countries."""
     speeches, programmes = (cases.filter(genre=own).sort("year") for own in ("speech", "programme"))
     both = speeches.join_asof(
         programmes, on="year", by=["country", "party"], strategy="nearest", check_sortedness=False
     ).drop_nulls("position_right")
-    return both.select(pl.len(), *(pl.corr(name, f"{name}_right") for name in DIMENSIONS))
+    centred = pl.selectors.float() - pl.selectors.float().mean().over("country")
+    agreement = (pl.corr(name, f"{name}_right") for name in (*DIMENSIONS, "rile", *DOMAINS))
+    return both.with_columns(centred).select(pl.len(), *agreement).unpivot()
 
 
 def translations(table: pl.DataFrame, model: str) -> None:
