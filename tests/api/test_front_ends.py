@@ -147,7 +147,7 @@ def test_no_text_of_the_library_names_a_flag():
 # Each command's functions, and the options that only say where the command puts a result.
 WORKFLOWS = {
     "score": (["score_files", "load_model"], ["text"]),
-    "topics": (["code_topics"], ["inputs", "text", "output"]),
+    "topics": (["code_topics"], ["inputs", "text"]),
     "serve": (["serve"], []),
     "compare": (["compare"], ["inputs", "output"]),
     "models": (["list_models"], ["output"]),

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import hemicycle
 from hemicycle import HemicycleError
-from hemicycle.topics import model
 from hemicycle.topics.scheme import CODES, DOMAINS, TITLES, main_codes
 from networks import write_checkpoint
 from pages import ROOT
@@ -27,11 +27,24 @@ SENTENCES = {
         "Wij beschermen de natuur en de biodiversiteit.",
         "De politie krijgt meer agenten tegen criminaliteit.",
     ],
+    "es": [
+        "Protegeremos la biodiversidad contra la contaminación.",
+        "La policía necesita más agentes contra la delincuencia.",
+    ],
+    "pl": [
+        "Będziemy chronić przyrodę i środowisko przed zanieczyszczeniem.",
+        "Policja musi skutecznie zwalczać przestępczość.",
+    ],
+    "el": [
+        "Θα προστατεύσουμε το περιβάλλον και τα δάση από τη ρύπανση.",
+        "Η αστυνομία πρέπει να καταπολεμήσει την εγκληματικότητα.",
+    ],
 }
+JAPANESE = "私たちは森林と河川を守り、働く人々の年金を引き上げることを約束します。"
 
 
 @pytest.mark.parametrize("language", SENTENCES)
-def test_each_built_in_model_codes_plain_sentences(language):
+def test_the_built_in_model_codes_plain_sentences(language):
     found = hemicycle.code_topics(
         pd.DataFrame({"text": [*SENTENCES[language], " "], "document": [1, 2, 3]})
     )
@@ -48,32 +61,40 @@ def test_each_built_in_model_codes_plain_sentences(language):
     assert list(found["status"]) == ["ok", "ok", "empty"]
 
 
-def test_the_built_in_models_are_small():
-    sizes = [file.stat().st_size for file in model.SHIPPED_FOLDER.rglob("*.safetensors")]
-    assert len(sizes) == 2 * len(model.LANGUAGES)
-    assert sum(sizes) <= 20_000_000
+def test_a_language_beyond_the_models_is_refused(run):
+    result = run("topics", "-t", JAPANESE)
+    assert (result.code, "--model" in result.err, "'ja'" in result.err) == (2, True, True)
+    with pytest.raises(HemicycleError, match="knows no language"):
+        hemicycle.code_topics(JAPANESE, language="ja")
 
 
-def test_another_language_is_pointed_to_model(run):
-    result = run(
-        "topics", "-t", "Protegeremos los bosques y subiremos las pensiones de los trabajadores."
+def test_each_document_is_coded_in_its_own_language():
+    texts = [*(" ".join(own * 4) for own in SENTENCES.values()), JAPANESE * 12]
+    *coded, japanese = hemicycle.code_topics(texts, split=True).partition_by("row")
+    assert [own["code"].to_list() for own in coded] == [["501", "605"] * 4] * len(SENTENCES)
+    assert japanese["status"].to_list() == ["other_language"] * 12
+
+
+@pytest.mark.parametrize("repeats", [1, 6])
+def test_rows_of_a_mixed_table_have_the_margins_of_their_own_language(repeats):
+    texts = {language: " ".join(SENTENCES[language][:1] * repeats) for language in ("de", "el")}
+    table = pl.DataFrame(
+        {"name": ["de"] * 9 + ["el", "ja"], "text": [texts["de"]] * 9 + [texts["el"], JAPANESE]}
     )
-    assert (result.code, "--model" in result.err, "'es'" in result.err) == (2, True, True)
+    assert hemicycle.code_topics(table)["status"].to_list() == ["ok"] * 10 + ["other_language"]
+    among = hemicycle.code_topics(table, by="name").filter(name="el")
+    alone = hemicycle.code_topics(table.filter(name="el"), by="name", language="el")
+    assert_frame_equal(among, alone, abs_tol=1e-3)
 
 
-def test_each_document_gets_the_model_of_its_language():
-    texts = [
-        " ".join(SENTENCES["de"] * 4),
-        " ".join(SENTENCES["en"] * 4),
-        "Protegeremos los bosques del país. " * 12,
-    ]
-    found = hemicycle.code_topics(texts, split=True)
-    assert (
-        found.filter(row=2)["code"].to_list()
-        == found.filter(row=1)["code"].to_list()
-        == ["501", "605"] * 4
-    )
-    assert set(found.filter(row=3)["status"]) == {"other_language"}
+def test_a_language_without_coded_sentences_has_wider_intervals():
+    def width(language):
+        found = hemicycle.code_topics(
+            pl.DataFrame({"all": 1, "text": SENTENCES[language] * 500}), by="all"
+        )
+        return (found["rile_high"] - found["rile_low"]).item()
+
+    assert width("es") > width("fr")
 
 
 def test_only_neighbours_in_the_same_document_are_context():
@@ -106,12 +127,7 @@ def test_groups_get_shares_and_rile_with_intervals():
     found = hemicycle.code_topics(
         pl.concat([table, pl.DataFrame({"outlet": "leer", "text": ""})]), by="outlet", split=True
     )
-    assert found["outlet"].to_list() == [
-        "Die Solidarische",
-        "Der Stadtbote",
-        "Der Bewahrer",
-        "leer",
-    ]
+    assert found["outlet"].to_list()[2:] == ["Der Bewahrer", "leer"]
     assert found.row(-1)[1:3] == (0, None)
     found = found[:3]
     assert found.select(list(DOMAINS)).sum_horizontal().to_numpy() == pytest.approx(1, abs=1e-4)

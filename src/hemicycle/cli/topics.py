@@ -1,14 +1,20 @@
 """`hemicycle topics`."""
 
+from __future__ import annotations
+
+import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
 from hemicycle import api
 from hemicycle.cli import options as shared
 from hemicycle.cli.options import for_input, for_model, for_output
-from hemicycle.cli.output import check, emit, text_columns
+from hemicycle.cli.output import first_rows, pipe, show, text_columns
+
+if TYPE_CHECKING:
+    from hemicycle.api.files import Tables
 
 
 @click.command()
@@ -24,19 +30,24 @@ from hemicycle.cli.output import check, emit, text_columns
 @for_output("--probabilities", is_flag=True, help="Add a column for every domain and code.")
 @shared.report
 @for_model("--model", help="A folder from `train --coded`, or a checkpoint's folder or hub id.")
-@for_model("--language", help="Such as de or pl. Default: each document's own.")
+@for_model("--language", help="Such as de or pl. Default: each text's own.")
 @shared.labels
 @shared.remote_code
+@shared.cluster
 def topics(
     inputs: tuple[Path, ...], text: tuple[str, ...], output: Path | None, **options: Any
 ) -> None:
     """Code sentences into the Manifesto Project's domains and codes."""
-    check([output], inputs)
-    table = api.code_topics(shared.source_of(inputs, text), **options)
-    if options["by"]:
-        names, at = table.columns, table.columns.index("no_topic")
-        domains = zip(names[at + 1 : names.index("rile")])
-        emit(table, output, [names[:at], ["rile", "rile_low", "rile_high"], *domains])
-    else:
-        first = [*text_columns(table, options["text_column"]), "topic", "code", "probability"]
-        emit(table, output, [first, ["status"]])
+
+    def to_terminal(tables: Tables) -> None:
+        table, total = first_rows(tables)
+        if options["by"]:
+            names, at = table.columns, table.columns.index("no_topic")
+            domains = zip(names[at + 1 : names.index("rile")])
+            show(table, total, [names[:at], ["rile", "rile_low", "rile_high"], *domains])
+        else:
+            first = [*text_columns(table, options["text_column"]), "topic", "code", "probability"]
+            show(table, total, [first, ["status"]])
+
+    target = output or (to_terminal if sys.stdout.isatty() else pipe)
+    api.code_topics(shared.source_of(inputs, text), output=target, **options)

@@ -10,6 +10,7 @@ from functools import partial
 from importlib.metadata import version
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -28,7 +29,7 @@ from hemicycle.progress import log, step
 @dataclass(frozen=True)
 class Job:
     given: Input
-    work: Callable[[pl.Series], pl.DataFrame]
+    work: Callable[[Any], pl.DataFrame]
     """Gives a row with a `status` for each text. It can be pickled; its `repr` has all settings."""
     keeps_texts: bool = True
     output: Path | None = None
@@ -37,6 +38,8 @@ class Job:
     """Sees the first rows, if they have the only file's columns, and may refuse them."""
     group_columns: tuple[str, ...] = ()
     """The texts are kept anyway if their column is one of these."""
+    takes_table: bool = False
+    """Whether `work` is given all of a batch's columns, as read, and not just its texts."""
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,9 @@ def _run(
         for batch in batches:
             shares.append(batch.progress)
             yield Task(
-                partial(_process, batch, job.work, job.keeps_texts, job.group_columns),
+                partial(
+                    _process, batch, job.work, job.keeps_texts, job.group_columns, job.takes_table
+                ),
                 batch.is_slow,
             )
 
@@ -150,15 +155,15 @@ def _run(
 
 def _process(
     batch: Batch,
-    work: Callable[[pl.Series], pl.DataFrame],
+    work: Callable[[Any], pl.DataFrame],
     keeps_texts: bool,
     group_columns: tuple[str, ...],
+    takes_table: bool,
 ) -> bytes:
     table = batch.read()
     name = text_name(table.columns)
-    results = work(
-        table[name] if name else pl.repeat(None, len(table), dtype=pl.String, eager=True)
-    )
+    texts = table[name] if name else pl.repeat(None, len(table), dtype=pl.String, eager=True)
+    results = work(table if takes_table else texts)
     if REASON in table.columns:
         results = mark_unreadable(results, table[REASON].is_not_null())
     table = table.hstack([column.alias(RESULT_MARK + column.name) for column in results])

@@ -2,7 +2,7 @@
 
 import io
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -53,14 +53,24 @@ class Preview:
         """Of so many batches, evenly spaced."""
         count = min(n_batches, len(self))
         chosen = ((2 * np.arange(count) + 1) * len(self) // (2 * count or 1)).tolist()
-        if slow := [at for at in chosen if self._get(at).is_slow]:
-            self._read_once(slow)
+        self.read_once(chosen)
         for at in chosen:
             table = self._get(at).read()
             if name := text_name(table.columns):
                 yield table[name]
 
-    def _read_once(self, chosen: list[int]) -> None:
+    def quick_tables(self) -> Iterator[pl.DataFrame]:
+        """Every batch, without the files that are slow to read."""
+        for batch in map(self._get, range(len(self))):
+            if not batch.is_slow:
+                yield batch.read()
+            elif entries := [entry for entry in batch.entries if not entry.part.is_slow]:
+                yield replace(batch, entries=entries).read()
+
+    def read_once(self, batches: Iterable[int]) -> None:
+        """After this, none of them is slow to read."""
+        if not (chosen := [at for at in batches if self._get(at).is_slow]):
+            return
         tasks = (Task(partial(_content, self._get(at)), needs_process=True) for at in chosen)
         with closing(LocalExecutor()) as executor, step("Reading"):
             for at, content in zip(chosen, in_order(executor, tasks), strict=True):

@@ -90,14 +90,15 @@ def from_paths(paths: Sequence[Path], options: ReadOptions) -> Input:
     return Input(plan.of_files(files), options, files, plan.passed_over)
 
 
-def from_table(table: pl.DataFrame, options: ReadOptions) -> Input:
+def from_table(table: pl.DataFrame, options: ReadOptions, *, whole: bool = False) -> Input:
     column = options.find(sample_of(table))
 
     def batch(rows: slice) -> Batch:
         part = Part(partial(pl.DataFrame, table[rows]), column, 0)
         return Batch([BatchEntry(part, None, True, rows.stop / max(len(table), 1))])
 
-    return Input(map(batch, batch_slices(table[column], options.batch_bytes)), options)
+    slices = [slice(0, len(table))] if whole else batch_slices(table[column], options.batch_bytes)
+    return Input(map(batch, slices), options)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The reports of `topics`, `evaluate` and `sensitivity`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -11,23 +10,21 @@ from hemicycle.report.page import Report, Section
 from hemicycle.report.positions import method_of
 from hemicycle.scoring.model import Model
 from hemicycle.sweeps.sensitivity.analysis import Sensitivity
-from hemicycle.topics.predict import TopicPredictions
-from hemicycle.topics.shares import group_shares
 
 _TEST = ["model", "test", "language", "tested_on"]
 
 
-def predictions_report(found: TopicPredictions, by: Sequence[str], model: object) -> Report:
-    whole = replace(found, units=pl.select(texts=pl.repeat("All texts", len(found.status))))
-    groups = group_shares(found, by) if by else group_shares(whole, ["texts"])
-    name = model or "the built-in linear model, with their neighbours as context"
+def predictions_report(
+    groups: pl.DataFrame, model: object, n_units: int, *, is_corrected: bool
+) -> Report:
+    name = model or "the built-in multilingual model, with their neighbours as context"
     correction = (
         "It was rescaled to the coders' spread on held-out programmes, whose errors give the "
         "intervals."
-        if found.is_corrected
+        if is_corrected
         else "It is not corrected, and its intervals rest on an assumed error."
     )
-    return topics_report(groups, f" by {name}", correction, len(found.status))
+    return topics_report(groups, f" by {name}", correction, n_units)
 
 
 def topics_report(

@@ -1,5 +1,6 @@
 """A topic model for coding: a classifier, the stage for context, and the correction of RILE."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -60,6 +61,19 @@ class TopicModel(Displayed):
         own = self.classifier
         return own.rules.tokens if isinstance(own, LinearClassifier) else CURRENT_RULES
 
+    @property
+    def parts(self) -> tuple["TopicModel", ...]:
+        return (self,)
+
+    def fingerprint(self) -> str:
+        """The stage for context is fitted to the classifier, so it changes with that."""
+        digest = hashlib.sha256(self.settings.model_dump_json().encode())
+        if self.context:
+            digest.update(self.context.weights.tobytes())
+        if isinstance(self.classifier, TopicNetwork):
+            digest.update(self.classifier.classifier.checkpoint.fingerprint().encode())
+        return digest.hexdigest()
+
     def logits(self, texts: pl.Series, bounds: IndexArray) -> Float32Array:
         if isinstance(own := self.classifier, TopicNetwork):
             return own.logits(texts.to_list(), bounds).astype(np.float32)
@@ -73,7 +87,9 @@ class TopicModel(Displayed):
 
     def probabilities(self, texts: pl.Series, bounds: IndexArray) -> Float32Array:
         """Each running text `d` has the rows from `bounds[d]` on."""
-        logits = self.logits(texts, bounds)
+        return self.in_context(self.logits(texts, bounds), bounds)
+
+    def in_context(self, logits: Float32Array, bounds: IndexArray) -> Float32Array:
         if self.context:
             return self.context.probabilities(logits, bounds)
         return np.asarray(softmax(logits, axis=1))
@@ -108,6 +124,10 @@ class MultilingualTopics(Displayed):
     @property
     def settings(self) -> TopicModelSettings:
         return self.parts[-1].settings
+
+    @property
+    def parts(self) -> tuple[TopicModel, ...]:
+        return self.with_terms, self.without_terms
 
     def for_language(self, language: str) -> TopicModel | None:
         return next((own for own in self.parts if language in own.settings.languages), None)

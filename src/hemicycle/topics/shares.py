@@ -1,55 +1,65 @@
 """Each group's topic shares and RILE, from the probabilities and not from the likeliest codes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import Float64Array
-from hemicycle.io.columns import ColumnSpec, free_name
+from hemicycle.arrays import Float32Array, Float64Array, IndexArray
+from hemicycle.io.columns import free_name
 from hemicycle.io.names import as_names
-from hemicycle.text.counts import membership
-from hemicycle.text.documents import factorize
-from hemicycle.topics.predict import TopicPredictions
+from hemicycle.topics.rile import RileCorrection
 from hemicycle.topics.scheme import CODES, DOMAINS, SIDES
 
 _Z = 1.96
+_KEYS = "keys"
+_VARIANCES, _MARGINS = ([f"{name}_{kind}" for name in DOMAINS] for kind in ("variance", "margin"))
+_OF_RILE = ("rile", "rile_variance", "rile_margin", "rile_uncorrected", "sided")
 
 
-def group_shares(
-    coding: TopicPredictions, by: Sequence[str], *, codes: bool = False
-) -> pl.DataFrame:
-    """An interval is to hold what coders would find. It allows for the model's bias and noise."""
-    keys = pl.DataFrame(
-        [as_names(ColumnSpec((name,)).gather(coding.units)) for name in dict.fromkeys(by)]
-    )
-    ranks = keys.select(pl.struct(pl.all()).rank("dense")).to_series()
-    groups, group_of = factorize(ranks)
-    is_ok = (coding.status == "ok").to_numpy()
-    summing = membership(np.where(is_ok, group_of, -1), len(groups)).T
-    n = np.bincount(group_of[is_ok], minlength=len(groups))
+def sum_names(*, codes: bool) -> list[str]:
+    shares = [f"share_{code}" for code in CODES if codes]
+    return ["n", *DOMAINS, *_VARIANCES, *_MARGINS, *_OF_RILE, *shares]
+
+
+def row_sums(
+    domains: Float32Array,
+    codes: Float32Array,
+    counts: IndexArray,
+    correction: RileCorrection,
+    with_codes: bool,
+) -> Float64Array:
+    """Over the units of rows that have so many each, in the order of `sum_names`."""
+    raw, squares, sided = (codes @ np.column_stack([SIDES, SIDES**2, np.abs(SIDES)])).T
+    ones = np.ones(len(domains))
+    columns = [
+        *(ones, domains, domains * (1 - domains)),
+        np.outer(ones, [correction.share_margins[name] for name in DOMAINS]),
+        correction.intercept + correction.slope * raw,
+        correction.slope**2 * (squares - raw**2),
+        *(correction.rile_margin * ones, raw, sided),
+        *[codes] * with_codes,
+    ]
+    return np.add.reduceat(np.column_stack(columns), np.cumsum(counts) - counts)
+
+
+def group_shares(batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.DataFrame:
+    """From the rows' keys and `row_sums`.
+
+    An interval is to hold what coders would find. It allows for the model's bias and noise.
+    """
+    keys, sums = _totals(batches)
+    n = sums["n"].to_numpy()
     divisor = np.where(n, n, np.nan)[:, None]
 
-    def mean(values: np.ndarray) -> Float64Array:
-        return np.asarray(summing @ values.reshape(len(is_ok), -1 if len(is_ok) else 1) / divisor)
+    def mean(*names: str) -> Float64Array:
+        return np.asarray(sums.select(names).to_numpy() / divisor)
 
-    intercept, slope, rile_margin = constants = np.zeros((3, len(is_ok)))
-    share_margins = np.zeros((len(is_ok), len(DOMAINS)))
-    for is_own, own in coding.corrections:
-        constants[:, is_own] = [[own.intercept], [own.slope], [own.rile_margin]]
-        share_margins[is_own] = [own.share_margins[domain] for domain in DOMAINS]
-    shares = mean(coding.domains)
-    margins = np.sqrt(
-        mean(share_margins) ** 2 + _Z**2 * mean(coding.domains * (1 - coding.domains)) / divisor
-    )
-    by_code = np.full((len(is_ok), len(CODES)), np.nan) if coding.codes is None else coding.codes
-    raw = by_code @ SIDES
-    rile = mean(intercept + slope * raw)
-    margin = np.sqrt(
-        mean(rile_margin) ** 2 + _Z**2 * mean(slope**2 * (by_code @ SIDES**2 - raw**2)) / divisor
-    )
+    shares, rile = mean(*DOMAINS), mean("rile")
+    margins = np.sqrt(mean(*_MARGINS) ** 2 + _Z**2 * mean(*_VARIANCES) / divisor)
+    margin = np.sqrt(mean("rile_margin") ** 2 + _Z**2 * mean("rile_variance") / divisor)
     ends = {"": rile, "_low": rile - margin, "_high": rile + margin}
-    sided = mean(by_code @ np.abs(SIDES))
+    sided = mean("sided")
 
     def logit(value: Float64Array) -> Float64Array:
         """Lowe and others (2011): the log of right over left units, with a half added to each."""
@@ -61,25 +71,36 @@ def group_shares(
         **dict(zip(DOMAINS, shares.T, strict=True)),
         **{f"rile{end}": value.clip(-100, 100) for end, value in ends.items()},
         **{f"logit_rile{end}": logit(value.clip(-100, 100)) for end, value in ends.items()},
-        "rile_uncorrected": mean(raw),
+        "rile_uncorrected": mean("rile_uncorrected"),
         **{
             f"{name}_{end}": (shares[:, at] + sign * margins[:, at]).clip(0, 1)
             for at, name in enumerate(DOMAINS)
             for end, sign in (("low", -1), ("high", 1))
         },
-        **(
-            dict(zip((f"share_{code}" for code in CODES), mean(by_code).T, strict=True))
-            if codes
-            else {}
-        ),
+        **{name: mean(name) for name in sums.columns if name.startswith("share_")},
     }
     measures = [
         pl.Series(name, values.ravel().round(6), nan_to_null=True)
         for name, values in columns.items()
     ]
-    firsts = keys.filter(ranks.is_first_distinct()).rename(
-        lambda name: free_name(name, ["n", *columns])
-    )
-    return firsts.hstack([pl.Series("n", n), *measures]).sort(
+    named = keys.rename(lambda name: free_name(name, ["n", *columns]))
+    return named.hstack([sums["n"].cast(pl.Int64), *measures]).sort(
         "rile", nulls_last=True, maintain_order=True
     )
+
+
+def _totals(
+    batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]],
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def summed(*tables: pl.DataFrame) -> pl.DataFrame:
+        return pl.concat(tables).group_by(_KEYS, maintain_order=True).sum()
+
+    tables: list[pl.DataFrame] = []
+    for keys, sums in batches:
+        tables.append(summed(sums.with_columns(keys.to_struct(_KEYS), rows=1)))
+        if sum(map(len, tables)) > 2 * len(tables[0]):  # Many groups are merged seldom.
+            tables = [summed(*tables)]
+    spellings = summed(*tables)
+    names = [as_names(key, spellings["rows"]) for key in spellings[_KEYS].struct.unnest()]
+    groups = summed(spellings.with_columns(pl.DataFrame(names).to_struct(_KEYS)))
+    return groups[_KEYS].struct.unnest(), groups.drop(_KEYS, "rows")
