@@ -7,7 +7,7 @@ from hemicycle.errors import (
     require_extra,
     respell,
 )
-from hemicycle.parallel.cores import keep_memory_low, n_threads
+from hemicycle.parallel.cores import keep_memory_low, n_threads, return_freed_memory
 from hemicycle.progress import log, log_statuses, showing
 
 __all__ = [
@@ -20,5 +20,6 @@ __all__ = [
     "n_threads",
     "require_extra",
     "respell",
+    "return_freed_memory",
     "showing",
 ]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 
 from hemicycle import api
+from hemicycle.api.frontend import return_freed_memory
 from hemicycle.cli import options as shared
 from hemicycle.cli.options import for_input, for_model, for_output
 from hemicycle.cli.output import first_rows, pipe, show, text_columns
@@ -38,6 +39,7 @@ def topics(
     inputs: tuple[Path, ...], text: tuple[str, ...], output: Path | None, **options: Any
 ) -> None:
     """Code sentences into the Manifesto Project's domains and codes."""
+    return_freed_memory()  # The model leaves little room below 1 GB.
 
     def to_terminal(tables: Tables) -> None:
         table, total = first_rows(tables)

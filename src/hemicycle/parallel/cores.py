@@ -28,5 +28,11 @@ def keep_memory_low() -> None:
     """
     os.environ.setdefault("POLARS_MAX_THREADS", str(n_threads()))
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if n_threads() > 2 and platform.libc_ver()[0] == "glibc":  # It costs a fifth of the speed.
+    if n_threads() > 2:
+        return_freed_memory()
+
+
+def return_freed_memory() -> None:
+    """For a process that is ours alone. It costs up to a fifth of the speed."""
+    if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 1_000_000)

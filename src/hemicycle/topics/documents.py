@@ -129,7 +129,7 @@ def _repeated(by_batch: list[pl.Series]) -> tuple[str, ...]:
 def _main_language(preview: Preview) -> str:
     filled = (own.filter(own.str.contains(r"\pL")) for own in preview.texts(_SAMPLE_BATCHES))
     drawn = (own.gather(own.hash().arg_sort().head(_SAMPLE_TEXTS)) for own in filled)
-    texts = pl.concat([pl.Series(dtype=pl.String), *drawn])
+    texts = pl.concat([pl.Series(dtype=pl.String), *(own.str.head(LONG_ROW) + "" for own in drawn)])
     return main_language(normalise(texts), _LIKELY) if len(texts) else _LIKELY[0]
 
 

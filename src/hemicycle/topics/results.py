@@ -21,6 +21,7 @@ from hemicycle.topics.shares import group_shares, sum_names
 from hemicycle.topics.task import bounds_of_runs
 
 _UNITS_AT_ONCE = 20_000
+_KEYS_A_PART = 2**32
 _IS_CUT = pl.col("logits").is_not_null()
 
 
@@ -47,9 +48,8 @@ class TopicResults:
         self._job, self._model, self._wanted = job, model, wanted
         self.statuses, self._refused = Counter[str](), Counter[str]()
         self._is_split = False
-        cut = pl.concat(self._note(rows.results) for rows in job)
-        keys = (cut["part"].cast(pl.Int64) * 2**32 + cut["cut"]).to_numpy()
-        self._counts, order = cut["n"].to_numpy(), np.argsort(keys, kind="stable")
+        keys, self._counts = np.hstack([self._note(rows.results) for rows in job])
+        order = np.argsort(keys, kind="stable")
         # Each of these rows' place among the units, once those of a document are together.
         self._starts = np.empty_like(self._counts)
         self._starts[order] = np.cumsum(self._counts[order]) - self._counts[order]
@@ -57,12 +57,12 @@ class TopicResults:
         self._width = len(model.parts[0].classifier.labels)
         shape = 2, int(self._counts.sum()), self._width
         logits, self._found = (_StoredUnits(scratch, shape, layer) for layer in range(2))
-        if len(cut):
+        if len(keys):
             scratch.truncate(4 * int(np.prod(shape)))
             for rows, units in self._batches():
                 logits[units] = unpacked(rows.results["logits"], np.float32, self._width)
             bounds = bounds_of_runs(keys[order], self._counts[order])
-            part_of = np.unique(keys) // 2**32
+            part_of = np.unique(keys) // _KEYS_A_PART
             for part in np.unique(part_of):
                 first, last = np.searchsorted(part_of, [part, part + 1])
                 self._add_context(model.parts[part], logits, bounds[first : last + 1])
@@ -106,12 +106,14 @@ class TopicResults:
 
         return group_shares(batches())
 
-    def _note(self, results: pl.DataFrame) -> pl.DataFrame:
+    def _note(self, results: pl.DataFrame) -> IndexArray:
+        """Gives the key and the number of units of each row whose document is cut."""
         statuses = _unit_statuses(results)["status"]
         self._is_split |= len(statuses) > len(results)
         self.statuses.update(dict(statuses.value_counts().iter_rows()))
         self._refused.update(results.filter(status="other_language")["language"].sort())
-        return results.filter(_IS_CUT).select("part", "cut", "n").rechunk()
+        cut = results.filter(_IS_CUT)
+        return np.array([cut["part"].cast(pl.Int64) * _KEYS_A_PART + cut["cut"], cut["n"]], np.intp)
 
     def _batches(self) -> Iterator[tuple[Rows, IndexArray]]:
         """With the places of those units whose documents are cut."""

@@ -21,6 +21,7 @@ NETWORK_SHARE = 0.3
 """Of the network's logits, beside those of the terms."""
 
 _DAMPING = 100.0  # A sentence with few known terms says little.
+_PASSAGES_AT_ONCE = 2048  # Their features take a few megabytes.
 
 
 def terms_of(bags: Bags) -> tuple[NDArray[np.int64], IndexArray]:
@@ -78,7 +79,9 @@ class StaticTopics:
         return self.logits_of(self._read(texts, split=False).bags)
 
     def logits_of(self, bags: Bags) -> Float32Array:
-        logits = self.network.logits(self.network.features(bags))[:, CODE_LOGITS]
+        starts = range(0, bags.shape[0] or 1, _PASSAGES_AT_ONCE)
+        features = (self.network.features(bags[at : at + _PASSAGES_AT_ONCE]) for at in starts)
+        logits = np.vstack([self.network.logits(own)[:, CODE_LOGITS] for own in features])
         return logits if self.terms is None else NETWORK_SHARE * logits + self.terms.logits(bags)
 
     @cached_property
