@@ -87,6 +87,12 @@ def test_rows_of_a_mixed_table_have_the_margins_of_their_own_language(repeats):
     assert_frame_equal(among, alone, abs_tol=1e-3)
 
 
+def test_one_croatian_sentence_is_not_taken_for_a_neighbours():
+    texts = ["Povećat ćemo mirovine i plaće učiteljima.", JAPANESE, *SENTENCES["de"]]
+    assert hemicycle.code_topics(texts)["status"].to_list() == ["ok", "other_language", "ok", "ok"]
+    assert hemicycle.code_topics(texts[0])["status"].item() == "ok"
+
+
 def test_a_language_without_coded_sentences_has_wider_intervals():
     def width(language):
         found = hemicycle.code_topics(

@@ -24,6 +24,7 @@ LONG_ROW = 800
 
 _SURE_OF_LANGUAGE, _MAY_STAND_OUT = 300, 20  # Characters.
 _LIKELY = ("de", "en")  # For a few words that could be anything.
+_LIKE_CROATIAN = ("bs", "sr")  # One sentence does not tell them apart.
 _SAMPLE_BATCHES, _SAMPLE_TEXTS, _SAMPLE_ROWS = 16, 200, 30
 _NO_FILE = ""
 
@@ -72,7 +73,11 @@ class Documents:
         doubtful = ((is_short | ~own.is_in(EUROPEAN_LANGUAGES)) & (own != usual)).arg_true()
         pairs = zip(doubtful, usual.gather(doubtful), texts.gather(doubtful), strict=True)
         kept = [row for row, language, text in pairs if not is_surely_not(language, text)]
-        return own.scatter(kept, usual.gather(kept)) if kept else own
+        own = own.scatter(kept, usual.gather(kept)) if kept else own
+        may_be_croatian = (
+            is_short & own.is_in(_LIKE_CROATIAN) & ~texts.str.contains(r"\p{Cyrillic}")
+        )
+        return own.set(may_be_croatian.fill_null(False), "hr")
 
 
 def survey(preview: Preview, options: DocumentOptions) -> Documents:
