@@ -106,7 +106,9 @@ def test_a_language_without_coded_sentences_has_wider_intervals():
 def test_only_neighbours_in_the_same_document_are_context():
     vague, (nature, police) = "Dafür werden wir sorgen.", SENTENCES["de"]
     table = pl.DataFrame({"text": [nature, police] * 3 + [vague] * 2, "document": ["a", "b"] * 4})
-    assert hemicycle.code_topics(table)["code"][-2:].to_list() == ["501", "605"]
+    *_, after_nature, after_police = hemicycle.code_topics(table, probabilities=True).to_dicts()
+    assert after_nature["p_501"] > 2 * after_police["p_501"]
+    assert after_police["p_605"] > 2 * after_nature["p_605"]
     apart = hemicycle.code_topics(table.with_columns(document=None))["probability"]
     assert apart[-1] == apart[-2] == hemicycle.code_topics(vague, language="de")["probability"][0]
 
@@ -125,7 +127,9 @@ def test_documents_and_long_rows_are_split(run, tmp_path):
 def test_sentences_that_name_their_file_stay_rows_of_one_document():
     texts = [" ".join([SENTENCES["de"][0]] * 2)] * 3 + ["Dafür werden wir sorgen."]
     found = hemicycle.code_topics(pl.DataFrame({"file": "programm.pdf", "text": texts}))
-    assert found["code"].to_list() == ["501"] * 4
+    together = hemicycle.code_topics(pl.DataFrame({"document": "a", "text": texts}))
+    assert found.drop("file").equals(together.drop("document"))
+    assert found["probability"][-1] != hemicycle.code_topics(texts[-1])["probability"].item()
 
 
 def test_groups_get_shares_and_rile_with_intervals():

@@ -10,7 +10,6 @@ import polars as pl
 
 from hemicycle.api.files import load_texts
 from hemicycle.errors import HemicycleError, warn
-from hemicycle.io.cells import unmixed
 from hemicycle.io.columns import TEXT, ColumnSpec, as_tuple
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.files import paths_among
@@ -19,7 +18,7 @@ from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.preview import Preview, previewed
 from hemicycle.io.reading import Input, from_table, is_stored, open_input
-from hemicycle.io.writing import Tables, check_outputs, check_report, write_tables
+from hemicycle.io.writing import Tables, check_outputs, check_report, deliver
 from hemicycle.models.static.network import SHIPPED_FOLDER
 from hemicycle.parallel.threads import single_blas_thread
 from hemicycle.progress import Progress, log_statuses, shows_progress
@@ -94,7 +93,7 @@ def code_topics(
     address = TopicModelAddress(source, trust_remote_code, tuple(labels), fingerprint_of(own))
     wanted = Wanted(not groups, bool(groups or report or charts), probabilities)
     is_corrected = all(part.settings.correction.documents for part in own.parts)
-    keys_of, found = partial(_keys, groups, paths_among(paths)), None
+    keys_of = partial(_keys, groups, paths_among(paths))
 
     with ExitStack() as stack:
         given = stack.enter_context(_opened(texts, own, source, text_column, sheet))
@@ -113,12 +112,7 @@ def code_topics(
             raise refusal
         shares = results.shares(keys_of) if wanted.shares else pl.DataFrame()
         rows: Tables = (lambda: [shares]) if groups else results.units
-        if path:
-            write_tables(rows, path, done.journal.folder)
-        elif callable(output):
-            output(rows)
-        else:
-            found = frame_like(texts, pl.DataFrame(list(map(unmixed, pl.concat(rows())))))
+        found = deliver(rows, output if callable(output) else path, done.journal.folder)
     log_statuses(results.statuses)
     given.report(done.layout.reasons)
     if groups and own.has_codes and not is_corrected:
@@ -129,7 +123,7 @@ def code_topics(
         name = model if source else "a model of your own"
         page = predictions_report(shares, name, results.statuses.total(), is_corrected=is_corrected)
         page.write(report, charts)
-    return found
+    return None if found is None else frame_like(texts, found)
 
 
 def _source_of(model: str | Path | AnyTopicModel | None) -> str:

@@ -62,6 +62,19 @@ def _check_writable(path: Path, suffixes: tuple[str, ...]) -> None:
         raise HemicycleError(f"Cannot write {path}: the folder {path.parent} is read-only.")
 
 
+def deliver(
+    tables: Tables, output: Path | Callable[[Tables], object] | None, scratch: Path | None
+) -> pl.DataFrame | None:
+    """To a file or a function. Without either, the rows are returned."""
+    if output is None:
+        return pl.DataFrame(list(map(unmixed, pl.concat(tables()))))
+    if isinstance(output, Path):
+        write_tables(tables, output, scratch)
+    else:
+        output(tables)
+    return None
+
+
 def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> None:
     suffix, rows = path.suffix.lower(), 0
 

@@ -51,7 +51,7 @@ class ContextModel:
         trust = _coherence(np.sum(products, axis=0, keepdims=True), np.array([end - start]))
         for logits, own in widened():
             table = features(logits, np.array([0, len(logits)]), self.prior, trust)
-            yield softmax(table[own] @ self.weights, axis=1)
+            yield np.asarray(softmax(table[own] @ self.weights, axis=1))
 
 
 def features(

@@ -1,9 +1,11 @@
 """Each group's topic shares and RILE, from the probabilities and not from the likeliest codes."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from hemicycle.arrays import Float32Array, Float64Array, IndexArray
 from hemicycle.io.columns import free_name
@@ -32,7 +34,7 @@ def row_sums(
     """Over the units of rows that have so many each, in the order of `sum_names`."""
     raw, squares, sided = (codes @ np.column_stack([SIDES, SIDES**2, np.abs(SIDES)])).T
     ones = np.ones(len(domains))
-    columns = [
+    columns: list[NDArray[Any]] = [
         *(ones, domains, domains * (1 - domains)),
         np.outer(ones, [correction.share_margins[name] for name in DOMAINS]),
         correction.intercept + correction.slope * raw,
