@@ -37,7 +37,7 @@ def parties(table: pl.DataFrame, model: str) -> None:
     print(by_country.filter(pl.col("n") >= MIN_PARTIES).sort("genre", "country"))
     if len(in_office := rated.drop_nulls("government")):
         print("Governing moves a party's position by {:+.3f} ± {:.3f}".format(*_office(in_office)))
-    topics = hemicycle.code_topics(table.select("text", "case"), by="case", split=True, model=model)
+    topics = hemicycle.code_topics(table.select("text", "case"), by="case", split=True)
     print(_across_genres(cases.join(topics.select("case", "rile", *DOMAINS), on="case")))
 
 

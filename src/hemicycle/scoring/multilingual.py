@@ -51,8 +51,6 @@ class MultilingualSettings(Record):
     """Those whose parties it learned from."""
     margins: dict[str, float] = dict.fromkeys(DIMENSIONS, 1.0)
     """For 95% of new countries' parties, the experts' position is at most this far off."""
-    filter: tuple[float, float] = (1.0, 0.0)
-    """The slope and the intercept that make a text's mean logit the odds that it is political."""
     uncertain_below: float = 0.0
     metrics: dict[str, float] = {}  # noqa: RUF012
 
@@ -123,8 +121,7 @@ class MultilingualScorer:
         languages = identify_languages(texts).alias("language")
         in_language = languages.is_in(settings.languages).fill_null(False).to_numpy()
         evidence = self._evidence(texts)
-        slope, intercept = settings.filter
-        political = expit(slope * evidence.political_logits + intercept).astype(float)
+        political = expit(evidence.political_logits).astype(float)
         political[~in_language] = np.nan
         passes = political.round(DECIMALS) >= self._min_political
 

@@ -125,10 +125,6 @@ class MultilingualTopics(Displayed):
     def settings(self) -> TopicModelSettings:
         return self.parts[-1].settings
 
-    @property
-    def parts(self) -> tuple[TopicModel, ...]:
-        return self.with_terms, self.without_terms
-
     def for_language(self, language: str) -> TopicModel | None:
         return next((own for own in self.parts if language in own.settings.languages), None)
 

@@ -24,6 +24,7 @@ from hemicycle.models.static.passages import Passages
 MIN_RELEVANCE = 0.5
 """A text has a value on a dimension if one of its passages bears on it with this probability."""
 
+# Stored weights were fitted under these constants, so a change needs a new format version.
 STANCE_WEIGHT = 0.6
 STANCE_PRIOR, FITTED_PRIOR = 1.5, 20.0  # Importance. A sentence has about 5.
 BACKGROUND = 0.15  # Passages on other topics count so much in the fitted part.

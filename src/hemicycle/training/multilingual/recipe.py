@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from sklearn.linear_model import LogisticRegression
 
 from hemicycle.arrays import BoolArray
 from hemicycle.models.static.network import StaticNetwork
@@ -14,12 +13,12 @@ from hemicycle.models.static.passages import Bags, PassageReader
 from hemicycle.models.static.positions import Evidence
 from hemicycle.progress import step
 from hemicycle.scoring.multilingual import MultilingualModel, MultilingualSettings
-from hemicycle.scoring.scorer import MIN_POLITICAL
 from hemicycle.text.language import EUROPEAN_LANGUAGES
 from hemicycle.topics.dataset import folds_of
 from hemicycle.topics.model import MultilingualTopics
 from hemicycle.training.multilingual import examples
 from hemicycle.training.multilingual.concepts import concept_matrix
+from hemicycle.training.multilingual.political import with_filter
 from hemicycle.training.multilingual.regression import case_means, fit_positions
 from hemicycle.training.multilingual.sources import CASE, Sources
 from hemicycle.training.multilingual.topics import train_topics
@@ -56,7 +55,7 @@ def fit_network(sources: Sources, words: WordVectors, steps: int, seed: int) -> 
         (examples.genre_examples(genres, read), 48, 0.15),
     ]
     translations = examples.translated_pairs(sources.translations, read, seed)
-    return train_network(words, tasks, translations, steps, seed)
+    return with_filter(train_network(words, tasks, translations, steps, seed), sources, seed)
 
 
 def fit_topics(sources: Sources, network: StaticNetwork, seed: int) -> MultilingualTopics:
@@ -91,7 +90,6 @@ def fit_model(
         seed=seed,
         languages=EUROPEAN_LANGUAGES,
         countries=tuple(taught["country"].unique().sort()),
-        filter=_calibrated_filter(sources, network),
         **validation_settings(cases.with_columns(passages=means.passages), values),
     )
     model = MultilingualModel(settings, network, weights)
@@ -135,21 +133,6 @@ def _own_coded(sources: Sources) -> tuple[pl.DataFrame, BoolArray]:
 def _middle(characters: int) -> pl.Expr:
     text = pl.col("text")
     return text.str.slice((text.str.len_chars().clip(characters) - characters) // 2, characters)
-
-
-def _calibrated_filter(sources: Sources, network: StaticNetwork) -> tuple[float, float]:
-    """At the default threshold, a political text is lost as seldom as another gets through."""
-    statements = examples.own_statements().filter("is_held", pl.col("kind") != "phrase")
-    table = pl.concat(
-        [
-            sources.political.filter("is_held").select("text", "political"),
-            statements.select("text", political=pl.col("dimension") != "other"),
-        ]
-    )
-    logits = Evidence(network, PassageReader(network.lexicon)(table["text"])).political_logits
-    fit = LogisticRegression(class_weight="balanced").fit(logits[:, None], table["political"])
-    shift = np.log(MIN_POLITICAL / (1 - MIN_POLITICAL))
-    return float(fit.coef_.item()), float(fit.intercept_.item() + shift)
 
 
 def _uncertain_below(model: MultilingualModel) -> float:
