@@ -150,3 +150,16 @@ def test_long_windows_are_worked_through_in_parts(outlets, monkeypatch):
 def test_the_order_of_rows_does_not_matter(scores):
     shuffled = scores.sample(fraction=1, shuffle=True, seed=0)
     assert hemicycle.summarise(shuffled, "outlet").equals(hemicycle.summarise(scores, "outlet"))
+
+
+def test_one_whole_programme_has_an_interval_and_one_article_has_none():
+    sentence = "Wir senken die Steuern und bauen die Bürokratie für den Mittelstand ab. "
+    table = pl.DataFrame(
+        {"kind": ["programme", "article"], "text": [sentence * 300, sentence * 30]}
+    )
+    groups = hemicycle.summarise(hemicycle.score(table, model="multilingual"), by="kind")
+    programme, article = (groups.filter(kind=kind) for kind in table["kind"])
+    assert programme["position"].item() - programme["sampling_low"].item() == pytest.approx(
+        0.392, 0.01
+    )
+    assert (article["low"].item(), article["high"].item()) == (-1, 1)

@@ -26,7 +26,7 @@ from hemicycle.records import refuse_unknown
 from hemicycle.topics.documents import DocumentOptions, survey
 from hemicycle.topics.model import AnyTopicModel, load_topic_model
 from hemicycle.topics.networks import TopicNetwork
-from hemicycle.topics.predict import Wanted
+from hemicycle.topics.predict import TopicOutputs
 from hemicycle.topics.results import TopicResults
 from hemicycle.topics.task import CodingTask, TopicModelAddress, fingerprint_of
 
@@ -91,7 +91,7 @@ def code_topics(
     if cluster and not source:
         raise HemicycleError("A cluster loads the model itself, so give `model=` as its folder.")
     address = TopicModelAddress(source, trust_remote_code, tuple(labels), fingerprint_of(own))
-    wanted = Wanted(not groups, bool(groups or report or charts), probabilities)
+    wanted = TopicOutputs(not groups, bool(groups or report or charts), probabilities)
     is_corrected = all(part.settings.correction.documents for part in own.parts)
     keys_of = partial(_keys, groups, paths_among(paths))
 

@@ -37,7 +37,7 @@ class DocumentOptions:
 
 
 @dataclass(frozen=True)
-class Documents:
+class DocumentIndex:
     """What a batch must know about the rest of the input."""
 
     options: DocumentOptions
@@ -80,7 +80,7 @@ class Documents:
         return own.set(may_be_croatian.fill_null(False), "hr")
 
 
-def survey(preview: Preview, options: DocumentOptions) -> Documents:
+def survey(preview: Preview, options: DocumentOptions) -> DocumentIndex:
     """A file that is slow to read lies in one batch, so only a named column makes it matter."""
     if options.column:
         preview.read_once(range(len(preview)))
@@ -92,7 +92,7 @@ def survey(preview: Preview, options: DocumentOptions) -> Documents:
     if options.column:
         DOCUMENT.find([name.removeprefix(TEXT_MARK) for name in columns], options.column)
     has_column = bool(DOCUMENT.candidates(list(columns), options.column))
-    found = Documents(options, has_column, options.language or "", _repeated(files))
+    found = DocumentIndex(options, has_column, options.language or "", _repeated(files))
 
     cut = _repeated(names) if has_column else found.cut_files
     languages = {}

@@ -17,7 +17,7 @@ _PICKS = ("domain", "code", "probability", "code_probability")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class TopicOutputs:
     units: bool
     shares: bool
     probabilities: bool
@@ -29,7 +29,7 @@ def likeliest_codes(codes: Float32Array, domain: IndexArray) -> IndexArray:
 
 
 def outcomes(
-    found: Float32Array, counts: IndexArray, model: TopicModel, wanted: Wanted
+    found: Float32Array, counts: IndexArray, model: TopicModel, wanted: TopicOutputs
 ) -> pl.DataFrame:
     """For rows with so many units: each unit's `picks`, and the `sums` that shares are made of."""
     domains = found @ IN_DOMAIN.astype(np.float32) if model.has_codes else found

@@ -16,7 +16,7 @@ from hemicycle.io.jobs import JobResults
 from hemicycle.io.merging import Rows
 from hemicycle.progress import track
 from hemicycle.topics.model import AnyTopicModel, TopicModel
-from hemicycle.topics.predict import Wanted, outcomes, unit_results, unpacked
+from hemicycle.topics.predict import TopicOutputs, outcomes, unit_results, unpacked
 from hemicycle.topics.shares import group_shares, sum_names
 from hemicycle.topics.task import bounds_of_runs
 
@@ -43,7 +43,7 @@ class _StoredUnits:
 
 class TopicResults:
     def __init__(
-        self, job: JobResults, model: AnyTopicModel, wanted: Wanted, scratch: IO[bytes]
+        self, job: JobResults, model: AnyTopicModel, wanted: TopicOutputs, scratch: IO[bytes]
     ) -> None:
         self._job, self._model, self._wanted = job, model, wanted
         self.statuses, self._refused = Counter[str](), Counter[str]()

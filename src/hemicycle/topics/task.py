@@ -14,9 +14,9 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.merging import text_name, unreadable_rows
 from hemicycle.text.documents import factorize
 from hemicycle.text.sentences import split_sentences
-from hemicycle.topics.documents import Documents
+from hemicycle.topics.documents import DocumentIndex
 from hemicycle.topics.model import AnyTopicModel, TopicModel, load_topic_model
-from hemicycle.topics.predict import Wanted, outcomes, packed
+from hemicycle.topics.predict import TopicOutputs, outcomes, packed
 
 _loading = threading.Lock()
 
@@ -44,8 +44,8 @@ class CodingTask:
 
     model: AnyTopicModel
     address: TopicModelAddress
-    documents: Documents
-    wanted: Wanted
+    documents: DocumentIndex
+    wanted: TopicOutputs
 
     def __call__(self, table: pl.DataFrame) -> pl.DataFrame:
         given = self.documents.rows(table)
@@ -116,7 +116,7 @@ def _units(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _code(
-    model: TopicModel, rows: pl.DataFrame, units: pl.DataFrame, wanted: Wanted | None
+    model: TopicModel, rows: pl.DataFrame, units: pl.DataFrame, wanted: TopicOutputs | None
 ) -> pl.DataFrame:
     """Without `wanted`, only the logits."""
     names = rows["document"]
@@ -140,7 +140,7 @@ def bounds_of_runs(keys: IndexArray, counts: IndexArray) -> IndexArray:
 
 
 def _run_remotely(
-    address: TopicModelAddress, documents: Documents, wanted: Wanted, table: pl.DataFrame
+    address: TopicModelAddress, documents: DocumentIndex, wanted: TopicOutputs, table: pl.DataFrame
 ) -> pl.DataFrame:
     with _loading:
         model = _loaded(address)

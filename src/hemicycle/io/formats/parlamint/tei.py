@@ -8,8 +8,8 @@ from lxml import etree
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.formats.parlamint.turns import (
+    Person,
     SittingHeader,
-    Speaker,
     Turn,
     language_code,
     spoken_words,
@@ -51,9 +51,9 @@ class Participants:
             self._organisations[f"#{own_id}"] = _Organisation(org.get("role"), name)
         self._relations += [dict(own.items()) for own in root.iter(TEI + "relation")]
 
-    def speaker(self, who: str | None, day: str) -> Speaker:
+    def speaker(self, who: str | None, day: str) -> Person:
         if who not in self._persons:
-            return Speaker(who and who.removeprefix("#"))
+            return Person(who and who.removeprefix("#"))
         person = self._persons[who]
         affiliations = [own for own in person.findall(TEI + "affiliation") if _holds(own, day)]
         roles = {own.get("role") for own in affiliations}
@@ -62,7 +62,7 @@ class Participants:
         groups, parties = ([o.name for o in joined if o.role in kind] for kind in _PARTY_ROLES)
         names = person.findall(TEI + "persName")
         names = [own for own in names if _holds(own, day)] or names
-        return Speaker(
+        return Person(
             person.get(ID),
             _surname_first(_in_own_language(names)[0]) if names else None,
             tuple(groups or parties),

@@ -12,8 +12,8 @@ from babel.core import get_global
 from hemicycle.errors import HemicycleError
 from hemicycle.io.decoding import decode
 from hemicycle.io.formats.parlamint.turns import (
+    Person,
     SittingHeader,
-    Speaker,
     Turn,
     language_code,
     spoken_words,
@@ -75,8 +75,8 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1] if cell.startswith('"') and cell.endswith('"') else cell
 
 
-def _speaker(row: dict[str, Any]) -> Speaker:
-    return Speaker(
+def _speaker(row: dict[str, Any]) -> Person:
+    return Person(
         row["speaker_id"] or row["speaker_name"],
         row["speaker_name"],
         tuple(filter(None, (row["speaker_party"] or "").split(";"))),

@@ -9,7 +9,7 @@ _STAGE_NOTE = re.compile(r"\[\[.*?\]\]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Speaker:
+class Person:
     """On the day of a sitting."""
 
     id: str | None = None
@@ -25,7 +25,7 @@ class Speaker:
 class Turn:
     kind: str
     """One of "chair", "regular" and "guest"."""
-    speaker: Speaker
+    speaker: Person
     language: str | None
 
 
