@@ -106,7 +106,7 @@ def _with_stems(words: pl.DataFrame) -> Lexicon:
 
 
 def _encoded(words: pl.Series, encoder: str, cache: Path) -> np.ndarray:
-    """It takes a quarter of an hour, so what is done is kept in `cache`."""
+    """It is the longest step, so what is done is kept in `cache`."""
     cache.mkdir(parents=True, exist_ok=True)
     stored = [pl.read_parquet(path) for path in sorted(cache.glob("*.parquet"))]
     done = pl.concat([words.clear(), *(own["word"] for own in stored)])
