@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
@@ -27,8 +27,6 @@ _CANDIDATES = (
     *_UNICODE, *_ASIAN, *(f"cp{page}" for page in (*range(1250, 1258), 850, 866, 874)),
     "ascii", "iso8859-1", "iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "mac-roman",
 )  # fmt: skip
-_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
-_CHECKED_BYTES = 200_000
 _MAX_RUNS_CUT = 200
 # In even steps, which UTF-16 survives.
 _LONG_ASCII = re.compile(rb"(?<![\0-\x7f])([\0-\x7f]{24})(?:[\0-\x7f]{16}(?=[\0-\x7f]{12}))++")
@@ -86,10 +84,7 @@ class Encoding:
 
 
 def decode(content: bytes) -> str:
-    """A whole file. Most are UTF-8, and asking chardet would take longer than reading them."""
-    if not (_CONTROL.search(content, 0, _CHECKED_BYTES) or content.startswith(b"%PDF-")):
-        with suppress(UnicodeDecodeError):
-            return content.decode("utf-8-sig")
+    """A whole file."""
     return Encoding.of(content).decode(content)
 
 
