@@ -7,6 +7,7 @@ import polars as pl
 from hemicycle.errors import warn
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
+from hemicycle.records import read_record
 from hemicycle.scoring import loading
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, wording
 from hemicycle.scoring.loading import AnyModel, ModelChoice
@@ -75,6 +76,7 @@ def list_models() -> pl.DataFrame:
         >>> hemicycle.list_models().filter(task="score")["model"].to_list()
         ['fast', 'accurate', 'multilingual']
     """
+    from hemicycle.scoring.multilingual import MULTILINGUAL_FILE, MultilingualSettings
     from hemicycle.topics import model as topics
 
     rows: list[tuple[str | None, ...]] = []
@@ -82,10 +84,11 @@ def list_models() -> pl.DataFrame:
         own = loading.shipped_settings(name)
         extra = "transformers" if own.blend else None
         rows.append((name, "score", own.system.language, str(own.trained_until), extra))
-    many = loading.open_multilingual(loading.MULTILINGUAL).settings
+    folder = loading.SHIPPED_FOLDER / loading.MULTILINGUAL
+    many = read_record(MultilingualSettings, folder / MULTILINGUAL_FILE)
     until = str(many.trained_until) if many.trained_until else None
     rows.append((loading.MULTILINGUAL, "score", " ".join(many.languages), until, None))
-    coding = topics.built_in().settings
+    coding = topics.built_in_settings()
     until = str(coding.trained_until)
     rows.append((loading.MULTILINGUAL, "topics", " ".join(coding.languages), until, None))
     return pl.DataFrame(rows, ["model", "task", "language", "trained_until", "extra"], orient="row")

@@ -13,7 +13,7 @@ import polars as pl
 
 from hemicycle.api.files import load_texts, one_input
 from hemicycle.errors import HemicycleError
-from hemicycle.io.cells import series_of, unmixed
+from hemicycle.io.cells import series_of
 from hemicycle.io.columns import TEXT, ColumnSpec, as_tuple, renames_for
 from hemicycle.io.dates import DateOrder
 from hemicycle.io.decoding import takes_encoding
@@ -33,7 +33,7 @@ from hemicycle.io.merging import mark_unreadable, unreadable_rows
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import is_stored
 from hemicycle.io.text_column import choose_text
-from hemicycle.io.writing import Tables, check_outputs, check_report, write_tables
+from hemicycle.io.writing import Tables, check_outputs, check_report, deliver
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, log, shows_progress
 from hemicycle.scoring.choice import ModelRequest, log_scored
@@ -199,7 +199,7 @@ def score_files(
         results = stack.enter_context(run_job(job, "Scoring"))
         task.release()
         several, statuses = results.layout.has_files, results.statuses()
-        table = groups = found = None
+        table = groups = None
         if is_grouped:
             texts = group_texts(results, grouping, measure.parties, several)
             table = groups = summarise_groups(texts, grouping)
@@ -213,12 +213,7 @@ def score_files(
             lambda: (own.joined() for own in results) if table is None else [table],
             None if contrast else between,
         )
-        if path:
-            write_tables(rows, path, results.journal.folder)
-        elif callable(output):
-            output(rows)
-        else:
-            found = frame_like(source, pl.DataFrame(list(map(unmixed, pl.concat(rows())))))
+        found = deliver(rows, output if callable(output) else path, results.journal.folder)
         if is_reported:
             from hemicycle.report.positions import score_report
 
@@ -226,7 +221,7 @@ def score_files(
             page.write(report, charts)
     log_scored(statuses, measure, with_uncertain=not is_grouped)
     given.report(results.layout.reasons)
-    return found
+    return None if found is None else frame_like(source, found)
 
 
 def explain(

@@ -9,7 +9,7 @@ import rich_click as click
 from hemicycle import api
 from hemicycle.api.frontend import log
 from hemicycle.cli import options as shared
-from hemicycle.cli.options import for_groups, for_model, for_output
+from hemicycle.cli.options import for_groups, for_output
 from hemicycle.cli.output import MAX_ROWS_SHOWN, check, emit
 
 
@@ -30,7 +30,7 @@ from hemicycle.cli.output import MAX_ROWS_SHOWN, check, emit
 @shared.report
 @shared.chosen_model
 @shared.dimensions
-@for_model("--angles", help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`.")
+@shared.angles
 @shared.min_political
 @shared.quotes
 @shared.cluster

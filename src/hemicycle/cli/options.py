@@ -89,6 +89,9 @@ dimensions = for_model(
     metavar="all|NAME,...",
     help="Also economic, cultural, immigration, environment or eu, by the multilingual model.",
 )
+angles = for_model(
+    "--angles", help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`."
+)
 remote_code = for_model(
     "--trust-remote-code", is_flag=True, help="Run the Python files that come with a checkpoint."
 )

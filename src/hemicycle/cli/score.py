@@ -47,7 +47,7 @@ _PULLS = r"(?:(\w+)_)?([a-z]+)_(words|sentences)"
 @shared.report
 @shared.chosen_model
 @shared.dimensions
-@for_model("--angles", help="calibrated, wahlomat, paper, or a file from `hemicycle calibrate`.")
+@shared.angles
 @shared.min_political
 @shared.quotes
 @shared.checkpoint

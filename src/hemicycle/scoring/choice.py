@@ -21,7 +21,7 @@ from hemicycle.progress import log
 from hemicycle.scoring.dimensions import Dimensions, parse_dimensions
 from hemicycle.scoring.loading import DEFAULT_MODEL, MULTILINGUAL, ModelChoice, open_any_model
 from hemicycle.scoring.measures import Measure, measure_of
-from hemicycle.stats.sampling import stratified_sample
+from hemicycle.stats.sampling import drawn_by_batch
 from hemicycle.text.language import LanguageDetector, is_surely_not
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.tokens import tokenise
@@ -126,9 +126,7 @@ def _sample(batches: Callable[[], Iterable[pl.Series]]) -> pl.Series:
     hashes = [own.hash().to_numpy().astype(np.uint32) for own in filled()]
     if not (total := sum(map(len, hashes))):
         return pl.Series(dtype=pl.String)
-    is_drawn = np.zeros(total, dtype=bool)
-    is_drawn[stratified_sample(np.concatenate(hashes), np.zeros(total, bool), _TEXTS)] = True
-    by_batch = np.split(is_drawn, np.cumsum([len(own) for own in hashes])[:-1])
+    by_batch = drawn_by_batch(hashes, np.zeros(total, bool), _TEXTS)
     text = pl.col("text")
     start = (text.str.len_chars().clip(_CHARACTERS) - _CHARACTERS) // 2
     # Joined to nothing, so that a text no longer holds its whole batch in memory.

@@ -12,7 +12,7 @@ from hemicycle.progress import log
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.grouping import Grouping
 from hemicycle.stats.fightin_words import fightin_words
-from hemicycle.stats.sampling import content_hashes, stratified_sample
+from hemicycle.stats.sampling import content_hashes, drawn_by_batch
 from hemicycle.text.language import main_language
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.preprocessing import Preprocessing, count_terms
@@ -36,10 +36,8 @@ def sample_scored(batches: Iterable[Rows], grouping: Grouping, several_files: bo
         ).drop_nulls("position")
 
     pairs = [(content_hashes(t["text"]), t[" group"].to_numpy()) for t in map(scored, batches)]
-    hashes, groups = (np.concatenate(parts) for parts in zip(*pairs, strict=True))
-    is_drawn = np.zeros(len(hashes), dtype=bool)
-    is_drawn[stratified_sample(hashes, groups, MAX_TEXTS)] = True
-    by_batch = np.split(is_drawn, np.cumsum([len(own) for own, _ in pairs])[:-1])
+    hashes, groups = zip(*pairs, strict=True)
+    by_batch = drawn_by_batch(hashes, np.concatenate(groups), MAX_TEXTS)
     # Joined to nothing, so that the start of a text no longer holds its whole batch in memory.
     start = pl.col("text").str.head(_KEPT_CHARACTERS) + ""
     return pl.concat(

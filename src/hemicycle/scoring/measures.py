@@ -136,7 +136,9 @@ class MultilingualMeasure(Measure):
         return MultilingualScorer(self.model, min_political, quotes, self.dimensions)
 
     def topic_shares(self, texts: pl.Series) -> tuple[pl.Series, Float64Array]:
-        return self._for_topics.topic_shares(texts)
+        from hemicycle.scoring.multilingual import domain_shares
+
+        return domain_shares(texts, self._read, self.model)
 
     def margins(self, dimension: str, languages: pl.Series) -> Float64Array:
         return self.model.margins(dimension, languages)
@@ -161,10 +163,6 @@ class MultilingualMeasure(Measure):
         from hemicycle.models.static.passages import PassageReader
 
         return PassageReader(self.model.network.lexicon)
-
-    @cached_property
-    def _for_topics(self) -> MultilingualScorer:
-        return self.scorer(MIN_POLITICAL, "ignore")
 
 
 def measure_of(model: AnyModel, dimensions: Dimensions = None) -> Measure:

@@ -29,7 +29,7 @@ from hemicycle.scoring.scorer import DECIMALS, Quotes, check_options, scored_tab
 from hemicycle.scoring.voices import with_voices
 from hemicycle.text.language import identify_languages
 from hemicycle.text.normalisation import normalise
-from hemicycle.text.sentences import split_sentences
+from hemicycle.text.sentences import sentences_by_language
 from hemicycle.text.words import CURRENT_RULES, clean
 from hemicycle.topics.scheme import DOMAINS, IN_DOMAIN
 
@@ -139,12 +139,6 @@ class MultilingualScorer:
         scores = scored_table(placed, self._dimensions, voices, political, reasons)
         return scores.insert_column(0, languages)
 
-    def topic_shares(self, texts: pl.Series) -> tuple[pl.Series, Float64Array]:
-        """Each text's main manifesto domain, and each domain's share."""
-        evidence = self._evidence(texts)
-        shares = evidence.text_means(softmax(evidence.logits[:, CODE_LOGITS], axis=1)) @ IN_DOMAIN
-        return pl.Series(list(DOMAINS)).gather(shares.argmax(axis=1)), shares
-
     def _evidence(self, texts: pl.Series) -> Evidence:
         return Evidence(self.model.network, self._read(texts))
 
@@ -158,6 +152,15 @@ class MultilingualScorer:
             "is_uncertain": np.abs(values[:, 0]) <= self.model.settings.uncertain_below,
         }
         return pl.DataFrame(found, nan_to_null=True)
+
+
+def domain_shares(
+    texts: pl.Series, read: PassageReader, model: MultilingualModel
+) -> tuple[pl.Series, Float64Array]:
+    """Each text's main manifesto domain, and each domain's share."""
+    evidence = Evidence(model.network, read(texts))
+    shares = evidence.text_means(softmax(evidence.logits[:, CODE_LOGITS], axis=1)) @ IN_DOMAIN
+    return pl.Series(list(DOMAINS)).gather(shares.argmax(axis=1)), shares
 
 
 def passage_pulls(
@@ -174,7 +177,7 @@ def passage_pulls(
     written = CURRENT_RULES.split(clean(without_names(texts))).explode().drop_nulls()
     entries = pl.DataFrame({"text": text_of, "word": written.gather(token_of)})
 
-    sentences = _sentences(texts)
+    sentences = sentences_by_language(clean(texts), identify_languages(texts).fill_null("en"))
     lengths = np.diff(read(sentences["sentence"]).tokens.bounds)
     own, start = sentences["text"].to_numpy(), np.cumsum(lengths) - lengths
     # Counted anew in each text, in case a sentence ends within a name.
@@ -191,18 +194,7 @@ def passage_pulls(
         )
         found[name] = (
             pl.Series(name, values[:, at], nan_to_null=True),
-            words.drop("key").sort("text", "pull", maintain_order=True),
+            words.drop("key"),
             sentences.with_columns(pull=np.bincount(sentence_of, pulls, len(sentences))),
         )
     return found
-
-
-def _sentences(texts: pl.Series) -> pl.DataFrame:
-    """Each by the rules of its text's language."""
-    table = pl.DataFrame({"sentence": clean(texts), "language": identify_languages(texts)})
-    parts = [pl.DataFrame(schema={"text": pl.Int64, "sentence": pl.String})]
-    for (language,), own in table.with_row_index("text").group_by("language"):
-        sentences, at = split_sentences(own["sentence"], language or "en")
-        rows = own["text"].cast(pl.Int64).gather(at)
-        parts.append(pl.DataFrame({"text": rows, "sentence": sentences.str.strip_chars()}))
-    return pl.concat(parts).filter(pl.col("sentence") != "").sort("text", maintain_order=True)

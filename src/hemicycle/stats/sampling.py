@@ -1,5 +1,6 @@
 """Samples that the content decides, so that no pattern in the order of rows can bias them."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 from typing import Any
 from zlib import crc32
@@ -8,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from hemicycle.arrays import IndexArray, UInt32Array
+from hemicycle.arrays import BoolArray, IndexArray, UInt32Array
 
 
 def content_hashes(texts: pl.Series) -> UInt32Array:
@@ -29,6 +30,15 @@ def stratified_sample(hashes: UInt32Array, groups: NDArray[Any], size: int) -> I
     # Evenly spaced, as the lowest hashes would take all copies of a text or none.
     offsets = (2 * rank + 1) * counts[group] // (2 * quotas[group])
     return np.sort(np.lexsort((hashes, group_of))[(np.cumsum(counts) - counts)[group] + offsets])
+
+
+def drawn_by_batch(
+    hashes: Sequence[UInt32Array], groups: NDArray[Any], size: int
+) -> list[BoolArray]:
+    """Which rows of each batch are in the stratified sample of them all."""
+    is_drawn = np.zeros(len(groups), dtype=bool)
+    is_drawn[stratified_sample(np.concatenate(hashes), groups, size)] = True
+    return np.split(is_drawn, np.cumsum([len(own) for own in hashes])[:-1])
 
 
 def capped_sample(texts: pl.DataFrame, group: str, most: int, seed: int) -> pl.DataFrame:

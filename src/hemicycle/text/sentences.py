@@ -36,6 +36,17 @@ def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, IndexAr
     return sentences, np.repeat(np.arange(len(lists)), [len(own) for own in lists])
 
 
+def sentences_by_language(texts: pl.Series, languages: pl.Series) -> pl.DataFrame:
+    """Each `sentence` in order, by the rules of its language, with the row of its `text`."""
+    table = pl.DataFrame({"whole": texts, "language": languages}).with_row_index("text")
+    parts = [table.select("text", sentence=pl.lit("")).clear()]
+    for (language,), own in table.group_by("language"):
+        sentences, at = split_sentences(own["whole"], language)
+        rows = own["text"].gather(at)
+        parts.append(pl.DataFrame({"text": rows, "sentence": sentences.str.strip_chars()}))
+    return pl.concat(parts).filter(pl.col("sentence") != "").sort("text", maintain_order=True)
+
+
 def _sentences(text: str, language: str) -> Iterator[str]:
     split = _by_unicode if language in _BY_UNICODE else _by_sentencex
     has_items = any(mark in text for mark in _BULLETS + _KHMER_STOPS)  # The pattern is slow.

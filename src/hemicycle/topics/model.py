@@ -147,6 +147,12 @@ def built_in() -> MultilingualTopics:
     return _load_multilingual(SHIPPED_FOLDER)
 
 
+def built_in_settings() -> TopicModelSettings:
+    """Without loading the weights."""
+    path = SHIPPED_FOLDER / _TOPICS_FOLDER / _ANY_LANGUAGE / SETTINGS_FILE
+    return read_record(TopicModelSettings, path)
+
+
 def load_topic_model(
     model: str | Path | AnyTopicModel, remote_code: bool = False, labels: Sequence[str] = ()
 ) -> AnyTopicModel:

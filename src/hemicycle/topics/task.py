@@ -13,7 +13,7 @@ from hemicycle.arrays import IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.merging import text_name, unreadable_rows
 from hemicycle.text.documents import factorize
-from hemicycle.text.sentences import split_sentences
+from hemicycle.text.sentences import sentences_by_language
 from hemicycle.topics.documents import DocumentIndex
 from hemicycle.topics.model import AnyTopicModel, TopicModel, load_topic_model
 from hemicycle.topics.predict import TopicOutputs, outcomes, packed
@@ -103,14 +103,9 @@ class CodingTask:
 def _units(rows: pl.DataFrame) -> pl.DataFrame:
     """A row without a sentence stays, as one unit."""
     rows = rows.with_row_index("row")
-    found = [rows.select("row", "is_split", "text").clear()]
-    for (language,), own in rows.filter("is_split").group_by("language"):
-        sentences, text_of = split_sentences(own["text"], language)
-        units = own.select("row", "is_split")[text_of.astype(np.intp)]
-        found.append(
-            units.with_columns(text=sentences.str.strip_chars()).filter(pl.col("text") != "")
-        )
-    split = pl.concat(found)
+    long = rows.filter("is_split")
+    found = sentences_by_language(long["text"], long["language"])
+    split = long.select("row", "is_split")[found["text"]].with_columns(text=found["sentence"])
     whole = rows.select(split.columns).join(split, "row", "anti")
     return pl.concat([split, whole]).sort("row", maintain_order=True)
 

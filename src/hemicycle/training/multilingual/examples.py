@@ -3,7 +3,6 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -16,9 +15,9 @@ from hemicycle.models.static.network import N_OUTPUTS, POLITICAL, RELEVANCE, SPO
 from hemicycle.models.static.passages import Bags, PassageReader
 from hemicycle.resources import RESOURCES
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION
+from hemicycle.text.language import EUROPEAN_LANGUAGES
 from hemicycle.topics.dataset import code_numbers
-
-FOLDER = RESOURCES / "training"
+from hemicycle.training.data import read_written
 
 _PAIR_WEIGHT = 3.0  # Only they show what "more" and "less" do.
 
@@ -50,24 +49,21 @@ def own_statements() -> pl.DataFrame:
     A tenth `is_held` out. The two sides of a pair stay together.
     """
     tables = [
-        _read_tsv(path).with_columns(language=pl.lit(path.stem))
-        for path in sorted((FOLDER / "multilingual").glob("*.tsv"))
+        read_written(f"multilingual/{language}").with_columns(language=pl.lit(language))
+        for language in EUROPEAN_LANGUAGES
     ]
-    for path in sorted(FOLDER.glob("statements-*.tsv")):
-        texts = _read_tsv(path).select(text=pl.concat_list("left", "right")).explode("text")
-        known = {"kind": "pair", "dimension": "any", "language": "de"}
-        tables.append(
-            texts.with_columns(
-                side=pl.int_range(pl.len()) % 2 * 2 - 1, **{k: pl.lit(v) for k, v in known.items()}
-            )
-        )
+    german = (
+        read_written("statements-").select(text=pl.concat_list("left", "right")).explode("text")
+    )
+    known = {"kind": pl.lit("pair"), "dimension": pl.lit("any"), "language": pl.lit("de")}
+    tables.append(german.with_columns(side=pl.int_range(pl.len()) % 2 * 2 - 1, **known))
     number = pl.int_range(pl.len()).over("kind") // (1 + (pl.col("kind") == "pair"))
     return pl.concat(tables, how="diagonal").with_columns(is_held=number % 10 == 0)
 
 
 def everyday_texts() -> pl.DataFrame:
-    names = ("remarks.tsv", "sentences.tsv")
-    return pl.concat(_read_tsv(FOLDER / name).select("text", "political") for name in names)
+    names = ("remarks", "sentences")
+    return pl.concat(read_written(name).select("text", "political") for name in names)
 
 
 def statement_examples(table: pl.DataFrame, read: PassageReader) -> Examples:
@@ -136,10 +132,6 @@ def translated_pairs(table: pl.DataFrame, read: PassageReader, seed: int) -> tup
     return bags[first], bags[second]
 
 
-def _read_tsv(path: Path) -> pl.DataFrame:
-    return pl.read_csv(path.read_bytes(), separator="\t", quote_char=None)
-
-
 @cache
 def _label_rules() -> dict[str, dict[str, dict[str, list[str]]]]:
-    return tomllib.loads((FOLDER / "multilingual/labels.toml").read_text("utf-8"))
+    return tomllib.loads((RESOURCES / "training/multilingual/labels.toml").read_text("utf-8"))
