@@ -9,8 +9,10 @@ from hemicycle.errors import (
 )
 from hemicycle.parallel.cores import keep_memory_low, n_threads, return_freed_memory
 from hemicycle.progress import log, log_statuses, showing
+from hemicycle.translation import LANGUAGES, translate
 
 __all__ = [
+    "LANGUAGES",
     "HemicycleError",
     "HemicycleWarning",
     "IncompleteWarning",
@@ -22,4 +24,5 @@ __all__ = [
     "respell",
     "return_freed_memory",
     "showing",
+    "translate",
 ]

@@ -133,4 +133,5 @@ def refuse(text: pl.Series, wrong: pl.Series, problem: str, rows: pl.Series | No
     """`rows` has each value's place in the table, if that is not its place here."""
     if len(found := (wrong & text.is_not_null()).arg_true()):
         row = found[0] if rows is None else rows[found[0]]
-        raise HemicycleError(f"Column {text.name!r}, row {row + 1}: {text[found[0]]!r} {problem}.")
+        value = str(text[found[0]])[:100]  # It may be a whole article.
+        raise HemicycleError(f"Column {text.name!r}, row {row + 1}: {value!r} {problem}.")

@@ -6,10 +6,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from fastapi.exceptions import RequestValidationError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hemicycle.api.frontend import LANGUAGES, translate
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; style-src 'self' "
@@ -19,6 +23,31 @@ _HEADERS = {
     "cache-control": "no-store",
 }
 _EXTENSION = re.compile(r"(chrome|moz)-extension://[a-z0-9-]+")
+
+
+_INVALID = {
+    "missing": "The request lacks {field}.",
+    "json_invalid": "The request is not valid JSON.",
+    "extra_forbidden": "The request may not have a field {field}.",
+}
+
+
+def language_of(headers: Headers) -> str:
+    """The first of ours in Accept-Language. The page sends the language that it is shown in."""
+    asked = re.findall(r"(?:^|,) *([a-z]+)", headers.get("accept-language", "").lower())
+    return next((language for language in asked if language in LANGUAGES), "en")
+
+
+def invalid_request(request: Request, error: Exception) -> JSONResponse:
+    """Names the fields, and repeats none of their values."""
+    assert isinstance(error, RequestValidationError)
+    sentences = []
+    for problem in error.errors()[:5]:
+        names = [step for step in problem["loc"] if isinstance(step, str)]
+        wording = _INVALID.get(problem["type"], "The value of {field} is not allowed.")
+        sentences.append(wording.format(field=ascii(names[:2][-1])))
+    detail = " ".join([*dict.fromkeys(sentences), "The page /docs describes each request."])
+    return JSONResponse({"detail": translate(detail, language_of(request.headers))}, 422)
 
 
 def is_loopback(host: str) -> bool:
@@ -39,6 +68,7 @@ class RequestGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        headers = Headers(scope=scope)
         limit, size = self.limits.get(scope["path"], self.limits[""]), 0
         too_large = f"The request is over the limit of {limit / 1e6:g} MB. Use the command line."
 
@@ -46,7 +76,7 @@ class RequestGuard:
             nonlocal size
             message = await receive()
             if (size := size + len(message.get("body", b""))) > limit:
-                raise HTTPException(413, too_large)
+                raise HTTPException(413, translate(too_large, language_of(headers)))
             return message
 
         async def marked(message: Message) -> None:
@@ -54,12 +84,12 @@ class RequestGuard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers = Headers(scope=scope)
         refusal = self._refusal(headers, scope["path"])
         if not refusal and int(headers.get("content-length", 0)) > limit:
             refusal = 413, too_large
         if refusal:
-            return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, marked)
+            detail = translate(refusal[1], language_of(headers))
+            return await JSONResponse({"detail": detail}, refusal[0])(scope, receive, marked)
         return await self.app(scope, counted, marked)
 
     def _refusal(self, headers: Headers, path: str) -> tuple[int, str] | None:
