@@ -12,6 +12,7 @@ from lxml.html import HtmlElement
 from hemicycle.errors import HemicycleError
 from hemicycle.io import xml
 from hemicycle.io.decoding import decode
+from hemicycle.io.formats.front_pages import is_front_page
 from hemicycle.io.formats.html import text_in
 from hemicycle.io.formats.press.exports import read_export
 from hemicycle.io.parts import Document
@@ -24,7 +25,13 @@ with warnings.catch_warnings():  # It looks for a proxy library, though it downl
 MAX_TAGS = 200_000  # A newspaper's page has some thousands.
 
 _NONE_FOUND = "No article was found in this page."
-_NO_ARTICLE = ["//nav", "//footer", "//*[@role='navigation' or @role='contentinfo']"]
+_NO_ARTICLE = [
+    "//nav",
+    "//footer",
+    "//*[@role='navigation' or @role='contentinfo']",
+    # A notice about cookies can be longer than the article. Some sites open that in a dialog too.
+    "//*[self::dialog or @role='dialog' or @role='alertdialog'][not(.//article)]",
+]
 # The extractor takes these for furniture, by their tag or by a class such as "date" or "author".
 _INLINE = ("time", "span", "a", "label", "button", "output", "math", "blink", "noindex")
 _FORMATTING = ("span", "a", "b", "i", "em", "strong", "u", "small", "mark", "q", "nobr")
@@ -46,6 +53,10 @@ def read_article(content: bytes) -> Document:
         raise HemicycleError(f"It is over the limit of {MAX_TAGS:,} tags for a page.")
     if (root := load_html(decode(content))) is None:
         raise HemicycleError(_NONE_FOUND)
+    if is_front_page(root):
+        raise HemicycleError(
+            "This is a front page or a list of articles, not one article. Open the article itself."
+        )
     _keep_sentences_whole(root)
     article = bare_extraction(
         root,
