@@ -145,6 +145,12 @@ def _show_pulls(explained: pl.DataFrame) -> None:
 )
 @click.option("--host", default="127.0.0.1", help="Any other than 127.0.0.1 needs a token.")
 @click.option("--token", help="The secret that requests must bring. Default: HEMICYCLE_TOKEN.")
+@click.option(
+    "--extension",
+    metavar="ORIGIN",
+    multiple=True,
+    help="Accept this browser extension too. Its popup shows the origin.",
+)
 @shared.chosen_model
 def serve(**options: Any) -> None:
     """Score texts and files in the browser, and over a JSON API."""

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -19,11 +19,11 @@ from pydantic import BaseModel, Field
 
 from hemicycle import api
 from hemicycle.api import uploads
-from hemicycle.api.frontend import HemicycleError, n_threads, respell
+from hemicycle.api.frontend import HemicycleError, n_threads, translate
 from hemicycle.api.models import AnyModel, Model, dimensions_of, wording
 from hemicycle.api.reports import Report, Section, as_svg, half_circle
 from hemicycle.api.scoring import MIN_POLITICAL
-from hemicycle.web.guard import RequestGuard
+from hemicycle.web.guard import RequestGuard, invalid_request, language_of
 
 MAX_TEXTS, MAX_UPLOADS = 1000, 4
 LIMITS = {
@@ -67,7 +67,11 @@ class PageRequest(BaseModel, extra="forbid"):
 
 
 def create_app(
-    model: AnyModel | None, token: str | None = None, *, is_local: bool = True
+    model: AnyModel | None,
+    token: str | None = None,
+    *,
+    is_local: bool = True,
+    extensions: Sequence[str] = (),
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -81,9 +85,11 @@ def create_app(
         redoc_url=None,
         lifespan=lifespan,
     )
-    app.add_middleware(RequestGuard, token=token, is_local=is_local, limits=LIMITS)
-    app.add_exception_handler(HemicycleError, lambda _, e: JSONResponse(_problem(e), 400))
-    app.add_exception_handler(RequestValidationError, _without_the_input)
+    app.add_middleware(
+        RequestGuard, token=token, is_local=is_local, limits=LIMITS, extensions=extensions
+    )
+    app.add_exception_handler(HemicycleError, lambda r, e: JSONResponse(_problem(r, e), 400))
+    app.add_exception_handler(RequestValidationError, invalid_request)
     _add_text_routes(app, model)
     _add_file_routes(app, model)
 
@@ -191,7 +197,7 @@ def _add_file_routes(app: FastAPI, model: AnyModel | None) -> None:
                     content, suffix, encoding, text_column, output, model, dimensions, on_rows
                 )
             except HemicycleError as error:
-                return _problem(error)
+                return _problem(request, error)
 
         async def streamed() -> AsyncIterator[str]:
             work = asyncio.create_task(to_thread.run_sync(scored, limiter=threads))
@@ -206,7 +212,7 @@ def _add_file_routes(app: FastAPI, model: AnyModel | None) -> None:
         return StreamingResponse(streamed(), media_type="application/x-ndjson")
 
 
-def _problem(error: Exception) -> dict[str, Any]:
+def _problem(request: Request, error: Exception) -> dict[str, Any]:
     """The page has a menu for the column of texts. Only the command line has the other choices."""
 
     def spell(name: str, value: str) -> str:
@@ -214,13 +220,8 @@ def _problem(error: Exception) -> dict[str, Any]:
         flag = f"--{name.replace('_', '-')}{given} on the command line"
         return {"text_column": "the menu of columns", "dimensions": "dimensions"}.get(name, flag)
 
-    return {"detail": respell(str(error), spell), "parameter": getattr(error, "parameter", None)}
-
-
-def _without_the_input(_: Request, error: Exception) -> JSONResponse:
-    assert isinstance(error, RequestValidationError)
-    problems = (f"{problem['loc'][-1]!a}: {problem['msg']}" for problem in error.errors()[:5])
-    return JSONResponse({"detail": "; ".join(problems)}, 422)
+    detail = translate(str(error), language_of(request.headers), spell)
+    return {"detail": detail, "parameter": getattr(error, "parameter", None)}
 
 
 def _documentation(spec: dict[str, Any]) -> str:

@@ -3,7 +3,7 @@
 import hmac
 import ipaddress
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from fastapi.exceptions import RequestValidationError
@@ -13,7 +13,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hemicycle.api.frontend import LANGUAGES, translate
+from hemicycle.api.frontend import LANGUAGES, HemicycleError, translate
+
+OUR_EXTENSION = "chrome-extension://oogomkpjhmoifkeamhjkochlhjgoigjm"
+"""Chromium derives it from the `key` in extension/manifest.json."""
 
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' data:; style-src 'self' "
@@ -50,11 +53,30 @@ def invalid_request(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": translate(detail, language_of(request.headers))}, 422)
 
 
+def paired(origins: str | Sequence[str]) -> list[str]:
+    """The origins of further extensions, as a browser sends them."""
+    given = [origins] if isinstance(origins, str) else origins
+    found = [origin.lower().removesuffix("/") for origin in given]
+    for origin in found:
+        if not _EXTENSION.fullmatch(origin):
+            raise HemicycleError(
+                f"`extension=` takes an origin that begins with moz-extension:// or "
+                f"chrome-extension://, not {origin!r}. The extension's popup shows it."
+            )
+    return found
+
+
 def is_loopback(host: str) -> bool:
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:
         return False
+
+
+def _is_foreign_get(headers: Headers, path: str) -> bool:
+    """An extension's GET has no Origin. The browser still says that our page did not send it."""
+    is_own = headers.get("sec-fetch-site", "same-origin") == "same-origin"
+    return path.startswith("/api/") and not is_own and headers.get("sec-fetch-mode") != "navigate"
 
 
 @dataclass
@@ -64,6 +86,8 @@ class RequestGuard:
     is_local: bool
     limits: Mapping[str, int]
     """The most bytes of a body by path, and under "" for all others."""
+    extensions: Collection[str] = ()
+    """The origins that the user has paired."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -97,9 +121,13 @@ class RequestGuard:
         # A site can point a name of its own at this machine. It cannot bring the token.
         if self.is_local and not is_loopback(re.sub(r":\d+$", "", host)):
             return 403, "This server answers only to localhost."
-        if origin not in (None, f"http://{host}", f"https://{host}") and not _EXTENSION.fullmatch(
-            origin or ""
-        ):
+        known = (f"http://{host}", f"https://{host}", OUR_EXTENSION, *self.extensions)
+        if origin and origin not in known and _EXTENSION.fullmatch(origin):
+            return 403, (
+                "This extension is not paired with the server. If you trust it, start the server "
+                f"with: hemicycle serve --extension {origin}"
+            )
+        if origin not in known and (origin is not None or _is_foreign_get(headers, path)):
             return 403, "Other sites may not use this server."
         given = headers.get("authorization", "").encode()
         if (

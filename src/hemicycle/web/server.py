@@ -13,6 +13,8 @@ from hemicycle import api
 from hemicycle.api.frontend import HemicycleError, log, require_extra
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from hemicycle.api.models import ModelChoice
 
 
@@ -22,6 +24,7 @@ def serve(
     host: str = "127.0.0.1",
     token: str | None = None,
     model: ModelChoice | None = None,
+    extension: str | Sequence[str] = (),
 ) -> None:
     """Score texts and files in the browser, and over a JSON API.
 
@@ -30,6 +33,7 @@ def serve(
         host: The address to listen on. Any other than this machine's loopback needs a token.
         token: The secret that requests must then bring. The default is HEMICYCLE_TOKEN.
         model: As in `load_model`. By default each request gets the one that `score` would choose.
+        extension: The origins of browser extensions to accept, beside ours in Chromium.
 
     Returns:
         Nothing, and only once the server is stopped with Ctrl-C.
@@ -43,8 +47,9 @@ def serve(
     import uvicorn
 
     from hemicycle.web.app import create_app
-    from hemicycle.web.guard import is_loopback
+    from hemicycle.web.guard import is_loopback, paired
 
+    extensions = paired(extension)
     if not ((token := token or os.getenv("HEMICYCLE_TOKEN")) or is_loopback(host)):
         raise HemicycleError(f"Others could reach {host!r}. Set a secret in HEMICYCLE_TOKEN first.")
     if token and not (token.isascii() and token.isprintable()):
@@ -61,7 +66,7 @@ def serve(
         log.setLevel(logging.WARNING)  # What `score` says about a request's texts is not for a log.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms.
         loaded = None if model is None else api.load_model(model)
-        app = create_app(loaded, token, is_local=is_loopback(host))
+        app = create_app(loaded, token, is_local=is_loopback(host), extensions=extensions)
         name = f"[{host}]" if ":" in host else host
         log.warning(
             f"Open http://{name}:{listener.getsockname()[1]} in your browser. Ctrl-C stops."
