@@ -62,7 +62,7 @@ def test_a_report_or_chart_is_refused_the_wrong_model(harbour):
     for draw in (hemicycle.make_report, charts.half_circle):
         with pytest.raises(HemicycleError, match="another model"):
             draw(scores)
-    assert "model harbour" in hemicycle.make_report(scores, model=model).methods
+    assert "model “harbour”" in hemicycle.make_report(scores, model=model).methods
     # The same parties and angles, but other weights.
     other = hemicycle.load_model(ROOT / "tests" / "formats" / "model-v1", angles="paper")
     with pytest.raises(HemicycleError, match="another model"):
@@ -71,7 +71,7 @@ def test_a_report_or_chart_is_refused_the_wrong_model(harbour):
 
 def test_a_report_names_the_angles_that_were_used():
     scores = hemicycle.score([LEFT, RIGHT], angles="paper")
-    assert "spd -0.60" in hemicycle.make_report(scores).methods
+    assert "SPD -0.60" in hemicycle.make_report(scores).methods
 
 
 def test_a_contrast_drops_the_stop_words_of_the_texts_own_language():

@@ -1,5 +1,8 @@
 """What a notebook needs: progress, going on, and results that show well."""
 
+import re
+import shlex
+import sys
 from itertools import pairwise
 
 import polars as pl
@@ -59,8 +62,10 @@ def test_every_result_has_a_report(name, tmp_path):
 def test_a_report_from_python_is_the_command_lines(run, tmp_path):
     ARTICLES.write_csv(path := tmp_path / "articles.csv")
     run("score", path, "--by", "outlet", "--report", tmp_path / "report.html")
-    page = hemicycle.make_report(hemicycle.score(path), by="outlet").html()
-    assert page == (tmp_path / "report.html").read_text("utf-8").replace(", min_political 0.8", "")
+    command = shlex.join(sys.argv)
+    page = hemicycle.make_report(hemicycle.score(path), by="outlet", command=command).html()
+    written = (tmp_path / "report.html").read_text("utf-8")
+    assert page == re.sub(r"A text counted as political .*? 0\.8\. ", "", written)
 
 
 def test_progress_is_silent_unless_it_is_asked_for(capsys):

@@ -49,12 +49,12 @@ def commands(tmp_path, toy):
     ("name", "n_charts", "shown"),
     [
         ("text", 1, MARKUP),
-        ("unscored", 0, "1 other_language"),
+        ("unscored", 0, "1 as “in another language”"),
         ("groups", 4, MARKUP),
         ("trends", 4, MARKUP),
         ("topics", 2, MARKUP),
         ("all topics", 2, "All texts"),
-        ("scale", 2, MARKUP),
+        ("scale", 3, MARKUP),
         ("sensitivity", 4, MARKUP),
         ("transfer", 2, MARKUP),
         ("evaluate", 1, "theses"),
@@ -68,7 +68,7 @@ def test_a_report_works_offline_and_keeps_markup_as_text(
     assert result.code == 0, result.err
     page.set_viewport_size({"width": 380, "height": 700})
     page.goto((tmp_path / "r.html").as_uri())
-    assert page.locator("figure > svg").count() == n_charts
+    assert page.locator("figure > svg:visible").count() == n_charts
     assert page.locator("img, script, link, a").count() == 0
     assert shown in page.locator("main").text_content()
     assert "Computed with hemicycle" in page.locator("main > p").last.text_content()
@@ -97,7 +97,7 @@ def test_a_report_never_replaces_its_input(run, tmp_path):
     ("options", "shown"),
     [
         (["score"], ["Economy and Immigration", "Immigration, from open (-1) to restrictive (+1)"]),
-        (["score", "--every=month"], ["Economy: over time", "-1 open, +1 restrictive"]),
+        (["score", "--every=month"], ["Economy: over time", "from open (-1) to restrictive (+1)"]),
         (["compare"], ["Economy: in words", "towards openness (-) or towards restriction (+)"]),
     ],
 )
@@ -107,7 +107,7 @@ def test_a_report_has_each_dimension_with_its_poles(options, shown, run, page, t
     asked = ["--by=party", "--dimensions=economic,immigration", "--report", tmp_path / "r.html"]
     assert run(*options, path, *asked).code == 0
     page.goto((tmp_path / "r.html").as_uri())
-    text = page.locator("main").text_content()
+    text = " ".join(page.locator("p, h2, tspan, text").all_text_contents())
     assert [own for own in [*shown, MARKUP] if own not in text] == []
     assert "half circle" not in text
     assert page.locator("img, script").count() == 0
@@ -116,7 +116,7 @@ def test_a_report_has_each_dimension_with_its_poles(options, shown, run, page, t
 def test_a_report_tells_the_multilingual_model_from_its_scores():
     scores = hemicycle.score(speeches("es"), dimensions="eu")
     report = hemicycle.make_report(scores, by="party")
-    assert "model multilingual" in report.methods
+    assert "model “multilingual”" in report.methods
     for own in (report, hemicycle.make_report(hemicycle.summarise(scores, "party"))):
         headings = [section.heading for section in own.sections]
         assert "Position and European Union" in headings

@@ -43,5 +43,5 @@ def test_alternating_outlets_both_reach_the_report_and_the_contrast(
     for by in ((), "outlet"):
         report = hemicycle.make_report(hemicycle.score(path), by=by)
         (histogram,) = (own.chart.data for own in report.sections if own.heading == "All positions")
-        assert histogram["n"].sum() == 200
-        assert histogram.filter(pl.col("to") <= 0)["n"].sum() == pytest.approx(100, abs=12)
+        assert histogram["Texts"].sum() == 200
+        assert histogram.filter(pl.col("To") <= 0)["Texts"].sum() == pytest.approx(100, abs=12)

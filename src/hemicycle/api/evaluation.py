@@ -20,6 +20,7 @@ from hemicycle.models.transformer.presets import choose
 from hemicycle.progress import Progress, shows_progress
 from hemicycle.scoring.loading import DEFAULT_MODEL, open_model
 from hemicycle.scoring.model import Model
+from hemicycle.text.translator import Locale, translator
 from hemicycle.topics.dataset import chosen_rows, read_coded
 from hemicycle.topics.model import load_topic_model
 
@@ -61,6 +62,9 @@ def evaluate(
     max_texts: int | None = None,
     report: str | Path | None = None,
     charts: str | Path | None = None,
+    locale: Locale = "en",
+    credit: str | None = None,
+    command: str | None = None,
     encoding: str | None = None,
     progress: Progress = False,
 ) -> pl.DataFrame | transfer.TransferResults:
@@ -83,6 +87,7 @@ def evaluate(
         until: The last year that the test across time trains on.
         labels: As in `code_topics`.
         report, charts: An HTML file and a folder to write, as in `make_report`.
+        locale, credit, command: For these two, as in `make_report`.
         progress: As in `read`.
         encoding: As in `read`.
 
@@ -105,6 +110,7 @@ def evaluate(
     for path in (paths := paths_among([bundestag, wahlomat, coded, *tables])):
         require_existing(path)
     check_report(report, charts, paths)
+    t = translator(locale)
     given: list[AnyModel] = list(model) if isinstance(model, list | tuple) else [model]
     named = {_name(own, number): own for number, own in enumerate(given, 1)}
     found: pl.DataFrame | transfer.TransferResults
@@ -132,11 +138,11 @@ def evaluate(
         from hemicycle.report.studies import evaluation_report, transfer_report
 
         page = (
-            evaluation_report(found, models)
+            evaluation_report(t, found, models)
             if isinstance(found, pl.DataFrame)
-            else transfer_report(found)
+            else transfer_report(t, found)
         )
-        page.write(report, charts)
+        page.signed(credit, command).write(report, charts)
     return found
 
 

@@ -1,6 +1,7 @@
 """Summarise and compare groups of texts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -21,14 +22,16 @@ from hemicycle.io.writing import check_report
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, shows_progress
 from hemicycle.records import refuse_unknown
+from hemicycle.report.facts import ScoringFacts
 from hemicycle.scoring.choice import ModelRequest, log_scored
-from hemicycle.scoring.dimensions import DIMENSIONS, Dimensions
+from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, Dimensions
 from hemicycle.scoring.frames import PULL_COLUMNS, ScoredTable, has_scores
 from hemicycle.scoring.grouping import NONE, GroupedTexts, Grouping, Period, group_texts
 from hemicycle.scoring.loading import DEFAULT_MODEL, ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 from hemicycle.scoring.summary import summarise_groups
 from hemicycle.scoring.task import ScoringOptions, ScoringTask
+from hemicycle.text.translator import Locale, translator
 
 _NO_TEXTS = ("political", "status", "reason", "^(own|quoted)_(share|position)$", *PULL_COLUMNS)
 
@@ -88,7 +91,7 @@ def summarise(
         as_tuple(by), every, date_column, date_order, window, flag, periods, unit, topic_column
     )
     request = ModelRequest(model, dimensions)
-    grouped = _grouped(texts, grouping, request, ReadOptions(TEXT, text_column))
+    grouped, _ = _grouped(texts, grouping, request, ReadOptions(TEXT, text_column))
     return frame_like(texts, summarise_groups(grouped, grouping))
 
 
@@ -108,6 +111,9 @@ def compare(
     date_order: DateOrder | None = None,
     report: str | Path | None = None,
     charts: str | Path | None = None,
+    locale: Locale = "en",
+    credit: str | None = None,
+    command: str | None = None,
     model: ModelChoice | None = None,
     dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
@@ -132,6 +138,7 @@ def compare(
         per_topic: Give the difference within each topic instead.
         unit, topic_column, date_column, date_order, model, dimensions: As in `summarise`.
         report, charts: An HTML file and a folder to write, as in `make_report`.
+        locale, credit, command: As in `make_report`. The sentences are in that language too.
         angles, min_political, quotes, cluster: As in `score`, for texts that have no scores yet.
         text_column, sheet, encoding, progress: As in `read`.
 
@@ -159,15 +166,17 @@ def compare(
     )
     reading = ReadOptions(TEXT, text_column, sheet)
     request = ModelRequest(model, dimensions, angles)
-    grouped = _grouped(
+    t = translator(locale)
+    grouped, facts = _grouped(
         texts, grouping, request, reading, min_political, quotes, cluster, with_parties=False
     )
-    table = compare_groups(grouped, grouping, reference, wanted, per_topic=per_topic)
+    compared = partial(compare_groups, grouped, grouping, reference, wanted, locale=locale)
+    table = compared(per_topic=per_topic)
     if report or charts:
         from hemicycle.report.comparisons import comparison_report
 
-        other = compare_groups(grouped, grouping, reference, wanted, per_topic=not per_topic)
-        comparison_report(table, other).write(report, charts)
+        page = comparison_report(t, facts(), table, compared(per_topic=not per_topic))
+        page.signed(credit, command).write(report, charts)
     return frame_like(texts, table)
 
 
@@ -181,8 +190,8 @@ def _grouped(
     cluster: str | None = None,
     *,
     with_parties: bool = True,
-) -> GroupedTexts:
-    """Only texts without scores are scored."""
+) -> tuple[GroupedTexts, Callable[[], ScoringFacts]]:
+    """Only texts without scores are scored. The facts are gathered only if a report asks."""
     if not is_stored(texts):
         texts = as_frame(texts).to_native()
         is_named = request.model is not None or request.angles is not None
@@ -190,7 +199,8 @@ def _grouped(
             model = request.model or DEFAULT_MODEL
             loaded = load_model(model, angles=request.angles) if is_named else None
             scored = ScoredTable(as_table(texts), loaded, request.dimensions)
-            return _grouped_scores(scored, grouping, reading.column)
+            facts = partial(ScoringFacts.of_scores, scored, reading.column, grouping)
+            return _grouped_scores(scored, grouping, reading.column), facts
     # Looking for quotations changes no mean unless they are to be left out.
     options = ScoringOptions(
         min_political, False, "ignore" if quotes == "include" else quotes, True
@@ -202,9 +212,12 @@ def _grouped(
             task.release()
             parties = measure.parties if with_parties else ()
             grouped = group_texts(results, grouping, parties, results.layout.has_files)
-            log_scored(results.statuses(), measure, with_uncertain=False)
+            log_scored(statuses := results.statuses(), measure, with_uncertain=False)
     given.report(results.layout.reasons)
-    return grouped
+    days, languages = grouped.rows["day"], grouped.rows.select(" language", POSITION)
+    return grouped, lambda: ScoringFacts(
+        statuses, measure.model, days, languages.drop_nulls()[" language"], min_political, quotes
+    )
 
 
 def _grouped_scores(

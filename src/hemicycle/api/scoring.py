@@ -36,6 +36,7 @@ from hemicycle.io.text_column import choose_text
 from hemicycle.io.writing import Tables, check_outputs, check_report, deliver
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, log, shows_progress
+from hemicycle.report.facts import ScoringFacts, days_in
 from hemicycle.scoring.choice import ModelRequest, log_scored
 from hemicycle.scoring.dimensions import POSITION, Dimensions
 from hemicycle.scoring.grouping import Grouping, Period, group_texts
@@ -43,6 +44,7 @@ from hemicycle.scoring.loading import ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 from hemicycle.scoring.summary import check_band, summarise_groups
 from hemicycle.scoring.task import ScoringOptions, ScoringTask, score_texts
+from hemicycle.text.translator import Locale, translator
 
 if TYPE_CHECKING:
     from hemicycle.scoring.explanation import Explanation
@@ -139,6 +141,9 @@ def score_files(
     contrast: bool = False,
     report: str | Path | None = None,
     charts: str | Path | None = None,
+    locale: Locale = "en",
+    credit: str | None = None,
+    command: str | None = None,
     model: ModelChoice | None = None,
     dimensions: Dimensions = None,
     angles: str | Path | Angles | None = None,
@@ -165,6 +170,7 @@ def score_files(
         between: Keep only the texts, or the groups, whose position is in this band.
         contrast: Give the terms that set that band apart instead, as `contrast` does.
         report, charts: An HTML file and a folder to write, as in `make_report`.
+        locale, credit, command: For these two, as in `make_report`.
         model, dimensions, angles, filter, min_political, quotes, explain, cluster: As in `score`.
         text_column, sheet, lines, progress: As in `read`.
         encoding: As in `read`.
@@ -185,6 +191,7 @@ def score_files(
     path = Path(output).expanduser() if isinstance(output, str | Path) else None
     check_outputs([path], source)
     check_report(report, charts, source)
+    t = translator(locale) if is_reported else None
     request = ModelRequest(model, dimensions, angles, filter)
     if is_grouped and not is_reported and quotes == "include":
         quotes = "ignore"  # The means are the same, and no text's status is shown.
@@ -214,11 +221,13 @@ def score_files(
             None if contrast else between,
         )
         found = deliver(rows, output if callable(output) else path, results.journal.folder)
-        if is_reported:
-            from hemicycle.report.positions import score_report
+        if t:
+            from hemicycle.report.texts import score_report
 
-            page = score_report(sample, statuses, groups, window, between, measure, min_political)
-            page.write(report, charts)
+            days = days_in((own.given for own in results), grouping)
+            facts = ScoringFacts(statuses, measure.model, days, None, min_political, quotes)
+            page = score_report(t, sample, facts, groups, window, between, measure)
+            page.signed(credit, command).write(report, charts)
     log_scored(statuses, measure, with_uncertain=not is_grouped)
     given.report(results.layout.reasons)
     return None if found is None else frame_like(source, found)

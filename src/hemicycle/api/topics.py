@@ -23,6 +23,7 @@ from hemicycle.models.static.network import SHIPPED_FOLDER
 from hemicycle.parallel.threads import single_blas_thread
 from hemicycle.progress import Progress, log_statuses, shows_progress
 from hemicycle.records import refuse_unknown
+from hemicycle.text.translator import Locale, translator
 from hemicycle.topics.documents import DocumentOptions, survey
 from hemicycle.topics.model import AnyTopicModel, load_topic_model
 from hemicycle.topics.networks import TopicNetwork
@@ -49,6 +50,9 @@ def code_topics(
     sheet: str | None = None,
     report: str | Path | None = None,
     charts: str | Path | None = None,
+    locale: Locale = "en",
+    credit: str | None = None,
+    command: str | None = None,
     cluster: str | None = None,
     encoding: str | None = None,
     progress: Progress = False,
@@ -68,6 +72,7 @@ def code_topics(
         trust_remote_code: Run the Python files that come with a checkpoint.
         document_column: Rows that agree in this column are one running text.
         report, charts: An HTML file and a folder to write, as in `make_report`.
+        locale, credit, command: For these two, as in `make_report`.
         cluster: As in `score`.
         text_column, sheet, progress: As in `read`.
         encoding: As in `read`.
@@ -84,6 +89,7 @@ def code_topics(
     paths, groups = texts if is_stored(texts) else (), as_tuple(by)
     check_outputs([path], paths)
     check_report(report, charts, paths)
+    t = translator(locale)
     own = load_topic_model(model or SHIPPED_FOLDER.name, trust_remote_code, labels)
     if language and own.settings.languages:
         refuse_unknown([language], own.settings.languages, "The topic model knows no language")
@@ -93,7 +99,7 @@ def code_topics(
     address = TopicModelAddress(source, trust_remote_code, tuple(labels), fingerprint_of(own))
     wanted = TopicOutputs(not groups, bool(groups or report or charts), probabilities)
     is_corrected = all(part.settings.correction.documents for part in own.parts)
-    keys_of = partial(_keys, groups, paths_among(paths))
+    keys_of = partial(_keys, groups, paths_among(paths), t("chart.all_texts"))
 
     with ExitStack() as stack:
         given = stack.enter_context(_opened(texts, own, source, text_column, sheet))
@@ -118,11 +124,11 @@ def code_topics(
     if groups and own.has_codes and not is_corrected:
         warn("This model's RILE is not corrected, and its intervals rest on an assumed error.")
     if report or charts:
-        from hemicycle.report.studies import predictions_report
+        from hemicycle.report.topics import predictions_report
 
-        name = model if source else "a model of your own"
-        page = predictions_report(shares, name, results.statuses.total(), is_corrected=is_corrected)
-        page.write(report, charts)
+        name, n_units = Path(source).name, results.statuses.total()
+        page = predictions_report(t, shares, name, n_units, is_corrected=is_corrected)
+        page.signed(credit, command).write(report, charts)
     return None if found is None else frame_like(texts, found)
 
 
@@ -152,9 +158,11 @@ def _is_one_cell(preview: Preview) -> bool:
     return len(preview) == 1 and next(preview.quick_tables()).shape == (1, 1)
 
 
-def _keys(by: tuple[str, ...], paths: list[Path], table: pl.DataFrame) -> pl.DataFrame:
+def _keys(
+    by: tuple[str, ...], paths: list[Path], everything: str, table: pl.DataFrame
+) -> pl.DataFrame:
     if not by:
-        return pl.select(texts=pl.repeat("All texts", len(table)))
+        return pl.select(texts=pl.repeat(everything, len(table)))
     if paths and "file" not in table.columns and "file" in by:
         table = table.with_columns(file=pl.lit(paths[0].as_posix()))
     return pl.DataFrame([ColumnSpec((name,)).gather(table) for name in dict.fromkeys(by)])

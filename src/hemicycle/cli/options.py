@@ -1,9 +1,11 @@
 """The groups that `--help` shows, and the options that several commands share."""
 
 import io
+import re
+import shlex
 import sys
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial, reduce, wraps
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ Decorator = Callable[[Any], Any]
 
 PATH = click.Path(path_type=Path)
 
+_USER_AND_QUERY = re.compile(r"(?<=://)\S*@|\?\S*")
 _option = partial(click.option, show_default=True)
 for_input = partial(_option, panel="Input")
 for_output = partial(_option, panel="Output")
@@ -74,9 +77,35 @@ encoding = for_input(
 output = for_output(
     "--output", "-o", type=PATH, help="Write a .csv, .tsv, .xlsx, .parquet or .jsonl file."
 )
+
+
+def _with_command(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds the `command` for a report to show. A server's address may hold a secret."""
+
+    @wraps(function)
+    def given_command(**options: Any) -> None:
+        words = [_USER_AND_QUERY.sub("", word) if "://" in word else word for word in sys.argv[1:]]
+        function(**options, command=shlex.join(["hemicycle", *words]))
+
+    return given_command
+
+
+def pop_report(options: Options) -> Options:
+    """The arguments of `make_report`."""
+    names = ("charts", "locale", "credit", "command")
+    return {"path": options.pop("report")} | {name: options.pop(name) for name in names}
+
+
 report = together(
     for_output("--report", metavar="FILE.html", help="Also write a page with charts and methods."),
-    for_output("--charts", metavar="FOLDER", help="Also write the charts, as SVG and PNG."),
+    for_output(
+        "--charts", metavar="FOLDER", help="Also write the charts, as SVG, PNG, PDF and CSV."
+    ),
+    for_output(
+        "--locale", type=click.Choice(["en", "de"]), default="en", help="The readers' language."
+    ),
+    for_output("--credit", metavar="TEXT", help="The texts' source, to print under each chart."),
+    _with_command,
 )
 model = for_model("--model", default="fast", metavar="MODEL", help=MODELS)
 chosen_model = for_model(

@@ -70,7 +70,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     from hemicycle.api.scaling import method_named
 
     tables = {name: options.pop(name) for name in ("words", "topics")}
-    report, charts = options.pop("report"), options.pop("charts")
+    report = shared.pop_report(options)
     options["by"] += tuple(filter(None, [options.pop("document_column")]))
     settings = {key: v for key in ("language", "seed", "url", "llm") if (v := options.pop(key))}
     for key, value in (_pair(setting, options) for setting in options.pop("settings")):
@@ -81,7 +81,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
             raise HemicycleError(f"{method} has no table for --{name}.")
     read = [inputs, options["references"], options["seeds"], options["documents"]]
     check([output, *tables.values()], read)
-    check_report(report, charts, read)
+    check_report(report["path"], report["charts"], read)
 
     fitted = api.fit_scale(method, shared.source_of(inputs), **options, **settings)
     if tables["words"]:
@@ -97,8 +97,8 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
         word for n in ("documents", "sheet") if options[n] for word in (f"--{n}", str(options[n]))
     ]
     log.info(_CALL.sub(partial(_as_command, given), "\n".join(fitted.summary())))
-    if report or charts:
-        api.make_report(fitted, report, charts=charts)
+    if report["path"] or report["charts"]:
+        api.make_report(fitted, **report)
 
 
 def _pair(setting: str, options: shared.Options) -> tuple[str, str]:

@@ -128,7 +128,7 @@ def _show_pulls(explained: pl.DataFrame) -> None:
                 own = wording(dimension or "position")
                 end = own.sides.index(side)
                 subject = f"{own.en.label}: {kind}" if dimension else kind.capitalize()
-                heading = f"  {subject} pulling {own.directions[end]}:"
+                heading = f"  {subject} pulling {own.directions['en'][end]}:"
                 console.print(Text(heading, style=("magenta", "blue")[end]))
                 console.print(Padding(Text(printable(parts)), (0, 0, 0, 4), expand=False))
     if any("¬" in (parts or "") for column in pulls for parts in column):

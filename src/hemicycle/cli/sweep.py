@@ -60,20 +60,19 @@ def sweep(**options: Any) -> None:
 @for_output("--landscapes", type=PATH, help="Write the parties' places to this table.")
 @for_output("--validity", type=PATH, help="Write each corpus's validity to this table.")
 @shared.report
-def sensitivity(
-    output: Path | None, report: str | None, charts: str | None, **options: Any
-) -> None:
+def sensitivity(output: Path | None, **options: Any) -> None:
     """Measure how much each method's results depend on the researcher's choices."""
     from hemicycle.api.files import check_report
 
     tables = {name: options.pop(name) for name in ("shares", "landscapes", "validity")}
     check([output, *tables.values()], [options["source"], options["experts"]])
-    check_report(report, charts)
+    report = shared.pop_report(options)
+    check_report(report["path"], report["charts"])
     found = api.sensitivity(**options)
     for name, path in tables.items():
         if path:
             emit(getattr(found, name), path)
     emit(found.summary, output, _FIRST)
-    if report or charts:
-        api.make_report(found, report, charts=charts)
+    if report["path"] or report["charts"]:
+        api.make_report(found, **report)
     log.info(found.caveat)

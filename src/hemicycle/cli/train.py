@@ -133,17 +133,18 @@ def train_multilingual(**options: Any) -> None:
 @shared.checkpoint
 @for_output("--output", "-o", type=PATH, help="Write the angles (.json), for `score --angles`.")
 @shared.report
-def calibrate(output: Path | None, report: str | None, charts: str | None, **options: Any) -> None:
+def calibrate(output: Path | None, **options: Any) -> None:
     """Fit the inner parties' angles to outlets' ratings, and report the error on unseen outlets."""
     from hemicycle.api.files import check_outputs, check_report
 
     check_outputs([output], [options["articles"], options["angles"]], (".json",))
-    check_report(report, charts, options["articles"])
+    report = shared.pop_report(options)
+    check_report(report["path"], report["charts"], options["articles"])
     found = api.calibrate(**options)
     emit(found.outlets, None)
     log.info("\n".join(found.summary()))
-    if report or charts:
-        api.make_report(found, report, charts=charts)
+    if report["path"] or report["charts"]:
+        api.make_report(found, **report)
     if output:
         found.save(output)
         log.info(f"Wrote the angles to {output}. Use them with: hemicycle score --angles {output}")

@@ -1,17 +1,26 @@
 """The report of `compare`."""
 
+from dataclasses import replace
+
 import polars as pl
 
-from hemicycle.report import charts
+from hemicycle.report.chart import Chart
+from hemicycle.report.facts import ScoringFacts
+from hemicycle.report.groups import titled
+from hemicycle.report.methods import group_methods, scoring_basis, scoring_methods
 from hemicycle.report.page import Report, Section
-from hemicycle.report.positions import GROUP_INTERVALS, titled
-from hemicycle.scoring.comparison import MIN_TEXTS_A_TOPIC
+from hemicycle.report.plots.estimates import estimates
+from hemicycle.report.plots.labels import shortened
+from hemicycle.report.plots.rankings import ranking
+from hemicycle.scoring.comparison import MIN_OVERLAP, MIN_TEXTS_A_TOPIC
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, wording
+from hemicycle.text.translator import Translator, sentences
 
-_COLUMNS = ("difference", "low", "high")
+_WIDEST = (-2, 2)
+_MOST_REFERENCES = 4
 
 
-def comparison_report(*tables: pl.DataFrame) -> Report:
+def comparison_report(t: Translator, facts: ScoringFacts | None, *tables: pl.DataFrame) -> Report:
     """Of the table by group, the one by topic, or both."""
     parts = [
         _by_dimension(own) for own in sorted(tables, key=lambda own: "sentence" not in own.columns)
@@ -21,9 +30,14 @@ def comparison_report(*tables: pl.DataFrame) -> Report:
         for dimension in DIMENSIONS
         for own in parts
         if dimension in own
-        for section in _sections(own[dimension], dimension)
+        for section in _sections(t, own[dimension], dimension)
     ]
-    return Report("A comparison of positions", sections, GROUP_INTERVALS)
+    methods = [
+        scoring_methods(t, facts) if facts else t("methods.unknown_texts"),
+        group_methods(t, facts),
+        t("methods.compared", overlap=MIN_OVERLAP),
+    ]
+    return Report(t("compare.title"), sections, sentences(methods), t, scoring_basis(t, facts))
 
 
 def _by_dimension(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
@@ -33,22 +47,34 @@ def _by_dimension(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
     return {own["dimension"][0]: own.drop("dimension") for own in table.partition_by("dimension")}
 
 
-def _sections(table: pl.DataFrame, dimension: str) -> list[Section]:
-    axis = "Difference from the reference: further {} (-) or {} (+)".format(
-        *wording(dimension).directions
-    )
-    if "sentence" in table.columns:
-        references = ", ".join(table["reference"].unique().sort())
-        text = f"Differences from {references}, with 95% intervals."
-        chart = charts.ranking(table, _COLUMNS, axis)
-        return [
-            Section(titled(dimension, "the differences"), text, chart, table.drop("sentence")),
-            Section(
-                titled(dimension, "in words"),
-                table=table.remove(status="reference").select("sentence"),
-            ),
-        ]
-    common = table.filter(pl.min_horizontal("n", "n_reference") >= MIN_TEXTS_A_TOPIC)
-    text = f"The chart has the topics with {MIN_TEXTS_A_TOPIC} texts or more in both groups."
-    chart = charts.ranking(common, _COLUMNS, axis) if len(common) else None
-    return [Section(titled(dimension, "topic by topic"), text, chart, table)]
+def _sections(t: Translator, table: pl.DataFrame, dimension: str) -> list[Section]:
+    if "sentence" not in table.columns:
+        heading = titled(t, dimension, t("compare.by_topic"))
+        common = table.filter(pl.min_horizontal("n", "n_reference") >= MIN_TEXTS_A_TOPIC)
+        chart = _chart(t, common, dimension, heading) if len(common) else None
+        text = t("compare.topics_reading", n=MIN_TEXTS_A_TOPIC)
+        if chart and len(common) < len(table):
+            rest = t("compare.rare", n=len(table) - len(common), least=MIN_TEXTS_A_TOPIC)
+            chart = replace(chart, note=sentences([chart.note, rest]))
+        return [Section(heading, text, chart, table, "differences-by-topic", dimension)]
+    names = shortened(table["reference"].unique().sort().to_list(), 40)
+    names = names if len(names) <= _MOST_REFERENCES else [t("compare.own_reference")]
+    others = table.remove(status="reference")
+    chart = _chart(t, others, dimension, titled(t, dimension, t("compare.from", names=names)))
+    chart = replace(chart, subtitle=t("count.with_value", n=table["n"].sum()))
+    heading, in_words = (titled(t, dimension, t(f"compare.{k}")) for k in ("heading", "in_words"))
+    text = t("compare.reading", names=names)
+    return [
+        Section(heading, text, chart, table.drop("sentence"), "differences", dimension),
+        Section(in_words, "", None, others.select("sentence"), "sentences", dimension),
+    ]
+
+
+def _chart(t: Translator, table: pl.DataFrame, dimension: str, title: str) -> Chart:
+    below, above = wording(dimension).directions[t.locale]
+    rows = estimates(t, table, ("difference", "low", "high"), span=_WIDEST)
+    firm = rows.filter(~pl.col("vague"))
+    ends = pl.concat([rows["value"], firm["low"], firm["high"]]).drop_nulls()
+    reach = max([0.1, *ends.abs()])
+    axis, span = t("compare.axis", below=below, above=above), (-1.05 * reach, 1.05 * reach)
+    return ranking(t, rows.with_columns(table["n"]), title, axis, t("columns.difference"), span)

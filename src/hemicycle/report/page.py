@@ -1,30 +1,36 @@
 """A report as one HTML file, without scripts or links to anything else."""
 
 import re
-import threading
-from dataclasses import dataclass
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Self
 
-import altair as alt
 import polars as pl
 
 from hemicycle.io.files import replacing
 from hemicycle.progress import log
+from hemicycle.report.chart import Chart, as_pdf, as_png
+from hemicycle.report.citations import references_in
+from hemicycle.report.tables import spreadsheet_csv, translated
+from hemicycle.scoring.dimensions import POSITION
+from hemicycle.text.translator import Translator, sentences, translator
 
-MAX_TABLE_ROWS = 200
-
-_drawing = threading.Lock()  # Altair's settings are global.
+MAX_TABLE_ROWS = 500
+"""A longer table comes with a download of all its rows."""
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin: 2.5rem 0 0; font-size: 1.2rem } p { max-width: 44rem } figure { margin: 1rem 0 }
+h2 { margin: 2.5rem 0 0; font-size: 1.2rem } p, li { max-width: 44rem; overflow-wrap: anywhere } figure { margin: 1rem 0 }
 svg { max-width: 100%; height: auto } .table { overflow-x: auto } summary { cursor: pointer }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; border-bottom: 1px solid #ddd; text-align: left; vertical-align: top }
+pre { white-space: pre-wrap; overflow-wrap: anywhere } .narrow { display: none }
+@media screen and (max-width: 560px) { .narrow { display: block } .wide { display: none } }
 """  # noqa: E501
 
 
@@ -32,8 +38,13 @@ th, td { padding: .2rem .6rem; border-bottom: 1px solid #ddd; text-align: left; 
 class Section:
     heading: str
     text: str = ""
-    chart: Any = None
+    """What the result means, and how far to trust it."""
+    chart: Chart | None = None
     table: pl.DataFrame | None = None
+    """Under the result's own column names."""
+    name: str = ""
+    """The kind of view, such as "groups" or "trends". It is the same in every language."""
+    dimension: str = POSITION
 
 
 @dataclass(frozen=True)
@@ -41,16 +52,35 @@ class Report:
     title: str
     sections: list[Section]
     methods: str
+    t: Translator = field(default_factory=lambda: translator("en"))
+    basis: str = ""
+    """The texts and the model, briefly enough to stand under each chart."""
+    command: str | None = None
+
+    @property
+    def references(self) -> list[str]:
+        return references_in(self.methods)
+
+    def signed(self, credit: str | None, command: str | None) -> Self:
+        """With the source under each chart, and the software in the methods."""
+        t, release = self.t, version("hemicycle")
+        named = t("page.source", credit=credit.rstrip(". ")) if credit else t("page.own_source")
+        source = sentences([named, self.basis, t("page.software", release=release)])
+        sections = [
+            replace(own, chart=own.chart and replace(own.chart, source=source))
+            for own in self.sections
+        ]
+        methods = sentences([self.methods, t("page.software", release=release)])
+        return replace(self, sections=sections, methods=methods, command=command)
 
     def html(self) -> str:
-        cited = f"Computed with hemicycle {version('hemicycle')}. {self.methods}"
-        body = "\n".join(map(_section, [*self.sections, Section("Methods", cited)]))
+        body = "\n".join(part for own in self.sections for part in _section(own, self.t))
         return (
-            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+            f'<!doctype html>\n<html lang="{self.t.locale}">\n<meta charset="utf-8">\n'
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
             '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
             f"<title>{escape(self.title)}</title>\n<style>{_STYLE}</style>\n"
-            f"<main>\n<h1>{escape(self.title)}</h1>\n{body}\n</main>\n</html>\n"
+            f"<main>\n<h1>{escape(self.title)}</h1>\n{body}\n{self._end()}</main>\n</html>\n"
         )
 
     def write(self, page: str | Path | None, charts: str | Path | None = None) -> None:
@@ -69,64 +99,56 @@ class Report:
     def __repr__(self) -> str:
         return f"<Report {self.title!r}: {', '.join(s.heading for s in self.sections)}>"
 
+    def _end(self) -> str:
+        end = f"<h2>{self.t('page.methods')}</h2>\n<p>{escape(self.methods)}</p>\n"
+        if references := self.references:
+            end += f"<ul>{''.join(f'<li>{escape(own)}</li>' for own in references)}</ul>\n"
+        if self.command:
+            end += f"<h2>{self.t('page.command')}</h2>\n<pre>{escape(self.command)}</pre>\n"
+        return end
+
     def _write_charts(self, folder: Path) -> None:
-        """Each as SVG and as PNG."""
-        import vl_convert
-
         folder.mkdir(parents=True, exist_ok=True)
-        for number, section in enumerate((s for s in self.sections if s.chart is not None), 1):
-            name = (
-                f"{number:02}-{re.sub(r'[^a-z0-9]+', '-', section.heading.lower()).strip('-')[:60]}"
-            )
-            svg = as_svg(section.chart)
-            (folder / f"{name}.svg").write_text(svg, "utf-8")
-            (folder / f"{name}.png").write_bytes(vl_convert.svg_to_png(svg, scale=3))
+        drawn = [(own.heading, own.chart) for own in self.sections if own.chart]
+        for number, (heading, chart) in enumerate(drawn, 1):
+            words = "-".join(re.findall(r"[^\W_]+", heading.lower()))
+            svg = chart.svg()
+            files = {"svg": svg.encode(), "png": as_png(svg), "pdf": as_pdf(svg)}
+            for suffix, content in (files | {"csv": chart.csv()}).items():
+                (folder / f"{number:02}-{words[:60]}.{suffix}").write_bytes(content)
 
 
-def as_svg(chart: Any) -> str:  # noqa: ANN401
-    import vl_convert
-
-    with _drawing, alt.data_transformers.disable_max_rows():
-        return vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[])
-
-
-def _section(section: Section) -> str:
-    parts = [
-        f"<h2>{escape(section.heading)}</h2>",
-        *[f"<p>{escape(section.text)}</p>"] * bool(section.text),
-    ]
-    if section.chart is not None:
-        parts.append(
-            '<figure role="img" '
-            f'aria-label="{escape(section.heading)}">{as_svg(section.chart)}</figure>'
-        )
+def _section(section: Section, t: Translator) -> Iterator[str]:
+    yield f"<h2>{escape(section.heading)}</h2>"
+    if section.text:
+        yield f"<p>{escape(section.text)}</p>"
+    if section.chart:
+        yield f'<figure class="wide">{section.chart.svg("wide")}</figure>'
+        yield f'<figure class="narrow">{section.chart.svg("narrow")}</figure>'
     if section.table is not None:
-        table = _table(section.table)
-        parts.append(
-            table
-            if section.chart is None
-            else f"<details><summary>Numbers</summary>{table}</details>"
-        )
-    return "\n".join(parts)
+        table = _table(translated(section.table, t), t)
+        folded = f"<details><summary>{t('page.numbers')}</summary>{table}</details>"
+        yield folded if section.chart else table
 
 
-def _table(table: pl.DataFrame) -> str:
-    def cell(value: object) -> str:
-        return (
-            f"{value:z.3f}"
-            if isinstance(value, float)
-            else ""
-            if value is None
-            else escape(str(value)[:2000])
-        )
-
+def _table(table: pl.DataFrame, t: Translator) -> str:
     header = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.columns)
-    rows = (
-        "".join(f"<td>{cell(value)}</td>" for value in row)
-        for row in table.head(MAX_TABLE_ROWS).iter_rows()
-    )
-    more = f"<p>The first {MAX_TABLE_ROWS} of {len(table):,} rows.</p>" * (
-        len(table) > MAX_TABLE_ROWS
-    )
+    columns = [_cells(own, t) for own in table.head(MAX_TABLE_ROWS)]
+    rows = ("".join(f"<td>{cell}</td>" for cell in row) for row in zip(*columns, strict=True))
     body = "".join(f"<tr>{row}</tr>\n" for row in (header, *rows))
-    return f'<div class="table" tabindex="0"><table>{body}</table></div>{more}'
+    shown = f'<div class="table" tabindex="0"><table>{body}</table></div>'
+    if len(table) <= MAX_TABLE_ROWS:
+        return shown
+    content = b64encode(spreadsheet_csv(table, t)).decode()
+    link = f'<a download="table.csv" href="data:text/csv;base64,{content}">'
+    first, every = t("page.first_rows", n=MAX_TABLE_ROWS), t("page.all_rows", n=len(table))
+    return f"<p>{first} {link}{every}</a></p>{shown}"
+
+
+def _cells(column: pl.Series, t: Translator) -> Sequence[str]:
+    """Whole numbers stay plain, as they may be years or ids."""
+    spec = "fine" if column.dtype.is_float() else "yMMMd" if column.dtype == pl.Date else None
+    return [
+        "" if own is None else escape(t.format_field(own, spec) if spec else str(own))
+        for own in (column.fill_nan(None) if column.dtype.is_float() else column)
+    ]

@@ -1,157 +1,95 @@
-"""The reports of `topics`, `evaluate` and `sensitivity`."""
+"""The reports of `calibrate`, `evaluate` and `sensitivity`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from hemicycle.evaluation.transfer import TransferResults
-from hemicycle.report import charts
+from hemicycle.report.methods import model_methods, model_name
 from hemicycle.report.page import Report, Section
-from hemicycle.report.positions import method_of
-from hemicycle.scoring.model import Model
+from hemicycle.report.plots import grids, rankings
+from hemicycle.report.plots.estimates import estimates
+from hemicycle.scoring.calibration import Calibration
+from hemicycle.scoring.model import Model, angle_table
 from hemicycle.sweeps.sensitivity.analysis import Sensitivity
+from hemicycle.text.translator import Translator, sentences
 
 _TEST = ["model", "test", "language", "tested_on"]
 
 
-def predictions_report(
-    groups: pl.DataFrame, model: object, n_units: int, *, is_corrected: bool
-) -> Report:
-    name = model or "the built-in multilingual model, with their neighbours as context"
-    correction = (
-        "It was rescaled to the coders' spread on held-out programmes, whose errors give the "
-        "intervals."
-        if is_corrected
-        else "It is not corrected, and its intervals rest on an assumed error."
+def calibration_report(t: Translator, result: Calibration) -> Report:
+    heading, model = t("calibration.outlets"), result.model
+    text = t(
+        "calibration.reading", error=result.error("left_out"), r=result.correlation("left_out")
     )
-    return topics_report(groups, f" by {name}", correction, n_units)
+    chart = rankings.calibration(t, result.outlets, heading)
+    sections = [
+        Section(heading, text, chart, result.outlets, "outlets"),
+        Section(t("calibration.angles"), table=angle_table(result.angles), name="angles"),
+    ]
+    methods = [model_methods(t, model) if model else "", t("methods.fitted", n=len(result.outlets))]
+    basis = t("page.model", name=model_name(t, model)) if model else ""
+    return Report(t("calibration.title"), sections, sentences(methods), t, basis)
 
 
-def topics_report(
-    groups: pl.DataFrame, model: str = "", correction: str = "", n_units: int | None = None
-) -> Report:
-    text = f"{groups['n'].sum():,}{f' of {n_units:,}' if n_units else ''} units were coded."
-    sections = [Section("Topic shares", text, charts.topic_shares(groups), groups)]
-    if groups["rile"].count():
-        title = "RILE, from left (-100) to right (+100)"
-        chart = charts.ranking(groups, ("rile", "rile_low", "rile_high"), title)
-        text = "Each 95% interval is to hold what human coders would find."
-        sections.append(Section("RILE", text, chart))
-    methods = (
-        f"Sentences were coded into the Manifesto Project's scheme{model}. Shares are means of "
-        "the probabilities. RILE is the percentage in the 13 right codes less that in the 13 left "
-        f"ones. {correction}"
-    )
-    return Report("Manifesto topics", sections, methods)
-
-
-def units_report(units: pl.DataFrame) -> Report:
-    counts = units["topic"].drop_nulls().value_counts(sort=True, name="n")
-    chart = charts.bars(counts, "n", "Units")
-    text = f"{counts['n'].sum():,} of {len(units):,} units were coded."
-    methods = "Each unit counts for its likeliest domain in the Manifesto Project's scheme."
-    return Report("Manifesto topics", [Section("Likeliest topics", text, chart, counts)], methods)
-
-
-def transfer_report(found: TransferResults) -> Report:
-    sections = [Section("Accuracy and macro-F1", table=found.summary)]
+def transfer_report(t: Translator, found: TransferResults) -> Report:
+    sections = [Section(t("transfer.accuracy"), t("transfer.meaning"), table=found.summary)]
     for key, cells in found.confusion.filter(level="domain").group_by(_TEST, maintain_order=True):
-        classes = found.classes.filter(level="domain", **dict(zip(_TEST, key, strict=True))).drop(
-            *_TEST, "level"
-        )
-        sections.append(
-            Section(
-                ", ".join(key[1:]),
-                f"Where {key[0]} puts each of the coders' domains.",
-                charts.confusion(cells),
-                classes,
-            )
-        )
-    methods = (
-        "The tests follow Aßenmacher, Sauter and Heumann (2023). Unless a model was "
-        "given, it was trained afresh "
-        "for each, without any sentence that is tested. Macro-F1 is over the classes "
-        "that were coded or predicted."
-    )
-    return Report("How the topic coding transfers", sections, methods)
+        classes = found.classes.filter(level="domain", **dict(zip(_TEST, key, strict=True)))
+        heading, chart = ", ".join(key[1:]), grids.confusion(t, cells)
+        chart = replace(chart, subtitle=f"{', '.join(key)}: {chart.subtitle}")
+        text = t("transfer.reading", model=key[0])
+        sections.append(Section(heading, text, chart, classes.drop(*_TEST, "level"), "confusion"))
+    return Report(t("transfer.title"), sections, t("methods.transfer"), t)
 
 
-def evaluation_report(table: pl.DataFrame, models: Mapping[str, Model]) -> Report:
+def evaluation_report(t: Translator, table: pl.DataFrame, models: Mapping[str, Model]) -> Report:
     names = [name for name in table.columns[2:] if name != "n" and not name.startswith("n_")]
     values = table.unpivot(names, index=["test", "measure"], variable_name="model", value_name=" ")
     rows = values.select("test", "measure", *["model"] * (len(names) > 1), n=0, value=" ")
-    chart = charts.bars(rows, "value", "Value")
-    methods = " ".join(f"{name}: {method_of(model)}" for name, model in models.items())
-    text = "Texts that a model is known to have seen are left out."
-    return Report(
-        "Evaluation",
-        [Section("Results", text, table=table), Section("At a glance", chart=chart)],
-        methods,
-    )
-
-
-def sensitivity_report(found: Sensitivity) -> Report:
-    summary = found.summary
+    chart = rankings.bars(t, rows, "value", t("evaluation.title"), t("columns.value"))
     sections = [
-        Section(
-            "Variance between profiles",
-            "With 95% intervals. The ICC sees only shifts of all parties together.",
-            charts.ranking(summary, ("icc", "icc_low", "icc_high"), "ICC", (0, 1)),
-            summary,
-        ),
-        Section(
-            "The parties' order",
-            "At 1, all profiles put the parties in the same order. Flipped runs lower it.",
-            charts.bars(summary, "rank_stability", "Mean rank correlation", (-1, 1)),
-        ),
+        Section(t("evaluation.results"), t("evaluation.reading"), table=table, name="results"),
+        Section(t("evaluation.overview"), chart=chart, name="overview"),
+    ]
+    methods = [t("methods.evaluated"), *(model_methods(t, model) for model in models.values())]
+    basis = t("page.model", name=list(models)) if models else ""
+    return Report(t("evaluation.title"), sections, sentences(methods), t, basis)
+
+
+def sensitivity_report(t: Translator, found: Sensitivity) -> Report:
+    def ranked(name: str, table: pl.DataFrame, columns: tuple[str, ...], least: int) -> Section:
+        heading, axis = t(f"sensitivity.{name}"), t(f"sensitivity.{name}_axis")
+        rows = estimates(t, table, columns)
+        chart = rankings.ranking(t, rows, heading, axis, t("legend.estimate"), (least, 1))
+        return Section(heading, t(f"sensitivity.{name}_reading"), chart, table, name)
+
+    summary, heading = found.summary, t("sensitivity.order")
+    order = rankings.bars(
+        t, summary, "rank_stability", heading, t("sensitivity.order_axis"), (-1, 1)
+    )
+    sections = [
+        ranked("icc", summary, ("icc", "icc_low", "icc_high"), 0),
+        Section(heading, t("sensitivity.order_reading"), order, name="order"),
     ]
     if summary["validity"].count():
-        chart = charts.ranking(
-            summary,
-            ("validity", "validity_low", "validity_high"),
-            "Correlation with the experts",
-            (-1, 1),
-        )
-        sections.append(
-            Section(
-                "Validity",
-                "The mean, and the range from the worst profile to the best.",
-                chart,
-                found.validity,
-            )
-        )
-    for method, main, fit in (
-        summary.drop_nulls("main_parameter")
-        .select("method", "main_parameter", "adjusted_r2")
-        .iter_rows()
-    ):
+        own = ranked("validity", summary, ("validity", "validity_low", "validity_high"), -1)
+        legend = [f"● {t('legend.mean')}", t("legend.range")]
+        chart = own.chart and replace(own.chart, legend=legend)
+        sections.append(replace(own, chart=chart, table=found.validity))
+    explained = summary.drop_nulls("main_parameter")
+    for method, main, fit in explained.select("method", "main_parameter", "adjusted_r2").rows():
         shares = found.shares.filter(method=method).drop("method")
-        text = (
-            f"The parameters explain {max(fit or 0, 0):.0%} of what the context leaves. The "
-            "shares divide only that."
-        )
-        sections.append(
-            Section(
-                f"{method}: SHAP shares",
-                text,
-                charts.ranking(shares, ("share", "low", "high"), "Share", (0, 1)),
-                shares,
-            )
-        )
+        own = ranked("shares", shares, ("share", "low", "high"), 0)
+        heading = f"{method}: {own.heading}"
+        text = f"{t('sensitivity.explained', share=max(fit or 0, 0))} {own.text}"
+        chart = own.chart and replace(own.chart, title=heading)
+        sections.append(replace(own, heading=heading, text=text, chart=chart))
         places = found.landscapes.filter(method=method, parameter=main.split(" + ")[0])
         corpus = places["corpus"].mode().min()
-        text = f"On {corpus!s}. Lines span the profiles, and are no confidence intervals."
-        sections.append(
-            Section(
-                f"{method}: parties by {main}", text, charts.landscape(places.filter(corpus=corpus))
-            )
-        )
-    methods = (
-        "Following Parschan (2026), each run was reduced to party means, which were "
-        "standardised for each method by median and "
-        "interquartile range. The ICC is the share of variance between profiles of "
-        "choices, by REML with the context as fixed "
-        "effects and a bootstrap over profiles. SHAP shares are those of a linear model "
-        "of the parameters."
-    )
-    return Report("Sensitivity to the researcher's choices", sections, methods)
+        heading = t("sensitivity.landscape", method=method, parameter=main)
+        chart = rankings.landscape(t, places.filter(corpus=corpus), heading)
+        text = t("sensitivity.landscape_reading", corpus=str(corpus))
+        sections.append(Section(heading, text, chart, name="landscape"))
+    return Report(t("sensitivity.title"), sections, t("methods.sensitivity"), t)

@@ -22,6 +22,7 @@ from hemicycle.scoring.scorer import DECIMALS
 from hemicycle.scoring.verdicts import REFERENCE, Finding, verdict
 from hemicycle.stats.adjustment import FixedEffects, overlap
 from hemicycle.stats.intervals import clustered_margins
+from hemicycle.text.translator import Locale
 
 ADJUSTMENTS = ("topic", "period")
 MAX_GROUPS = 2000
@@ -49,6 +50,7 @@ def compare_groups(
     adjust: Collection[str],
     *,
     per_topic: bool = False,
+    locale: Locale = "en",
 ) -> pl.DataFrame:
     """The last key's groups, or the periods, are compared within each value of the other keys.
 
@@ -98,7 +100,7 @@ def compare_groups(
                 continue
             finding = REFERENCE if is_base else pair.finding(adjust, is_timeline)
             sentence = verdict(
-                finding, row["label"], base["label"], row["within"], is_timeline, dimension
+                finding, row["label"], base["label"], row["within"], is_timeline, dimension, locale
             )
             found.append(row | vars(finding) | {"reference": base["label"], "sentence": sentence})
     schema: dict[str, Any] = {"dimension": pl.String} if len(texts.dimensions) > 1 else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from statistics import NormalDist
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,7 @@ from hemicycle.text.words import CURRENT_RULES, clean
 MAX_TEXTS = 20_000
 
 _TERMS, _PASSAGE_CHARACTERS, _KEPT_CHARACTERS = 30, 300, 10_000
+_CHANCE, _ONE_TEST, _FEWEST_TEXTS = 0.05, 1.96, 5
 
 
 def sample_scored(batches: Iterable[Rows], grouping: Grouping, several_files: bool) -> pl.DataFrame:
@@ -81,8 +83,14 @@ class Contrasts:
         self._counted: dict[str | None, _CountedTexts] = {}
 
     def of_band(
-        self, band: tuple[float, float], dimension: str = POSITION, n_terms: int = _TERMS
+        self,
+        band: tuple[float, float],
+        dimension: str = POSITION,
+        n_terms: int = _TERMS,
+        *,
+        only_clear: bool = False,
     ) -> pl.DataFrame:
+        """A clear term sets the band apart from each side, by more than chance among so many."""
         rows = self._scored.select("language", inside=pl.col(dimension).is_between(*band))
         rows = rows.drop_nulls("inside")
         divided = rows.filter(pl.col("inside").n_unique().over("language") > 1)["language"]
@@ -94,7 +102,7 @@ class Contrasts:
                 f"{', in the same language' * (rows['language'].n_unique() > 1)}."
             )
         parts = map(self._in_language, divided.unique().sort())
-        terms = pl.concat(part.terms(band, dimension, n_terms) for part in parts)
+        terms = pl.concat(part.terms(band, dimension, n_terms, only_clear) for part in parts)
         terms = terms.sort("z", descending=True, maintain_order=True).head(n_terms)
         return terms if self._scored["language"].n_unique() > 1 else terms.drop("language")
 
@@ -115,7 +123,9 @@ class _CountedTexts:
         counts = count_terms(self._texts, steps)
         self._terms, self._has_term = counts.terms, counts.matrix.sign()
 
-    def terms(self, band: tuple[float, float], dimension: str, n_terms: int) -> pl.DataFrame:
+    def terms(
+        self, band: tuple[float, float], dimension: str, n_terms: int, only_clear: bool
+    ) -> pl.DataFrame:
         positions = self._scored[dimension].fill_null(np.inf).to_numpy()
         is_inside = (positions >= band[0]) & (positions <= band[1])
         is_outside = np.isfinite(positions) & ~is_inside
@@ -123,8 +133,17 @@ class _CountedTexts:
         used = np.flatnonzero(inside + outside)
         inside, outside = inside[used], outside[used]
         scores = fightin_words(inside, outside, inside + outside)
-        best = np.argsort(-scores, kind="stable")[:n_terms]
-        best = best[scores[best] > 0]
+        is_kept = scores > 0
+        if only_clear:
+            n_tried = max(1, int((inside + outside >= _FEWEST_TEXTS).sum()))
+            least = NormalDist().inv_cdf(1 - _CHANCE / n_tried)
+            for side in (positions < band[0], is_outside & (positions > band[1])):
+                if side.sum() >= _FEWEST_TEXTS:
+                    others = (side @ self._has_term)[used]
+                    is_kept &= fightin_words(inside, others, inside + outside) > _ONE_TEST
+            is_kept &= scores > least
+        best = np.argsort(-scores, kind="stable")
+        best = best[is_kept[best]][:n_terms]
         # The example is from the text nearest to the band's middle.
         nearness = is_inside / (1e-9 + np.abs(positions - np.mean(band)))
         rows = (self._has_term[:, used[best]].toarray().T * nearness).argmax(axis=1)

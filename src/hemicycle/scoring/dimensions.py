@@ -19,16 +19,12 @@ class Labels(Record):
     label: str
     poles: tuple[str, str]
 
-    @property
-    def axis(self) -> str:
-        return f"{self.label}, from {self.poles[0]} (-1) to {self.poles[1]} (+1)"
-
 
 class Wording(Record):
     """In each pair, the end at -1 comes first."""
 
     sides: tuple[str, str]
-    directions: tuple[str, str]
+    directions: dict[str, tuple[str, str]]
     en: Labels
     de: Labels
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hemicycle.scoring.dimensions import POSITION, wording
+from hemicycle.text.translator import Locale, Translator, sentences, translator
 
 
 @dataclass(frozen=True)
@@ -25,64 +26,47 @@ REFERENCE = Finding("reference", 0, 0, 0, 0, 0, 0)
 
 
 def verdict(
-    finding: Finding, group: str, reference: str, within: str, is_timeline: bool, dimension: str
+    finding: Finding,
+    group: str,
+    reference: str,
+    within: str,
+    is_timeline: bool,
+    dimension: str,
+    locale: Locale,
 ) -> str:
     """`within` names the source whose periods or groups are compared, if there are several."""
-    if finding.status == "reference":
-        text = f"{group} is the reference."
-    elif finding.status == "no_texts":
-        text = f"{group} and {reference} cannot be compared, as one has no text with a position."
-    elif finding.status == "few_shared_topics":
-        text = (
-            f"{group} and {reference} share too few topics for a fair comparison. The raw "
-            f"difference of {finding.raw_difference:+z.2f} may only reflect what the texts "
-            "are about."
-        )
+    t, names = translator(locale), {"group": group, "reference": reference}
+    if finding.status == "ok":
+        text = sentences(_sentences(t, finding, names, is_timeline, dimension))
     else:
-        text = " ".join(filter(None, _sentences(finding, group, reference, is_timeline, dimension)))
-    subject = wording(dimension).en.label * (dimension != POSITION)
+        text = t(f"verdict.{finding.status}", raw=finding.raw_difference, **names)
+    subject = getattr(wording(dimension), locale).label * (dimension != POSITION)
     heading = ", ".join(filter(None, [subject, within]))
     return f"{heading}: {text}" if heading else text
 
 
 def _sentences(
-    found: Finding, group: str, reference: str, is_timeline: bool, dimension: str
+    t: Translator, found: Finding, names: dict[str, str], is_timeline: bool, dimension: str
 ) -> list[str]:
     assert found.difference is not None
     sign = 1 if found.difference > 0 else -1
-    side = wording(dimension).directions[sign > 0]
 
     def excludes_zero(low: float | None, high: float | None) -> bool:
         return low is not None and high is not None and low * high > 0
 
-    is_clear = excludes_zero(found.low, found.high)
     beats_chance = excludes_zero(found.sampling_low, found.sampling_high)
-    if is_clear and is_timeline:
-        claim = f"the texts of {group} stand further {side} than those of {reference}"
-    elif is_clear and dimension == POSITION:
-        claim = f"{group} stands to the {side} of {reference}"
-    elif is_clear:
-        claim = f"{group} stands further {side} than {reference}"
-    elif beats_chance:
-        claim = (
-            f"the texts of {group} score further {side} than those of {reference}, by more than "
-            "chance but within the model's error"
-        )
+    if not excludes_zero(found.low, found.high):
+        kind = "within_error" if beats_chance else "unclear"
+    elif is_timeline:
+        kind = "moved"
     else:
-        claim = f"there is no clear difference between {group} and {reference}"
-    opening = {
-        (): "Over all texts",
-        ("topic",): "On the same topics",
-        ("period",): "In the same periods",
-        ("topic", "period"): "On the same topics and in the same periods",
-    }[found.adjusted_for]
-    numbers = f"{found.difference:+z.2f}, 95% interval {found.low:+z.2f} to {found.high:+z.2f}"
+        kind = "beside" if dimension == POSITION else "further"
+    claim = t(f"verdict.{kind}", side=wording(dimension).directions[t.locale][sign > 0], **names)
+    opening = t(f"verdict.{'_'.join(('opening', *found.adjusted_for))}")
     agreeing, compared = found.topic_signs.count(sign), len(found.topic_signs)
     return [
-        f"{opening}, {claim} ({numbers}).",
-        f"The direction is the same in {agreeing} of {compared} topics."
-        * (beats_chance and compared > 1),
-        f"The raw difference is {found.raw_difference:+z.2f}." * bool(found.adjusted_for),
-        "Their texts are mostly from different periods, which may play a part."
-        * found.is_of_other_times,
+        t("verdict.finding", opening=opening, claim=claim, **vars(found)),
+        t("verdict.topics", agreeing=agreeing, n=compared) * (beats_chance and compared > 1),
+        t("verdict.raw", raw=found.raw_difference) * bool(found.adjusted_for),
+        t("verdict.other_times") * found.is_of_other_times,
     ]

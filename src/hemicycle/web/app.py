@@ -21,7 +21,7 @@ from hemicycle import api
 from hemicycle.api import uploads
 from hemicycle.api.frontend import HemicycleError, n_threads, translate
 from hemicycle.api.models import AnyModel, Model, dimensions_of, wording
-from hemicycle.api.reports import Report, Section, as_svg, half_circle
+from hemicycle.api.reports import Report, Section, text_section
 from hemicycle.api.scoring import MIN_POLITICAL
 from hemicycle.web.guard import RequestGuard, invalid_request, language_of
 
@@ -148,8 +148,8 @@ def _add_text_routes(app: FastAPI, model: AnyModel | None) -> None:
         own = model or api.load_model()
         if isinstance(own, Model) and set(own.angles) <= set(scores.columns):
             found["parties"] = {p.key: p.name for p in own.system.parties if p.key in own.angles}
-            sides = getattr(wording("position"), body.language).poles
-            found["svg"] = as_svg(half_circle(scores, own, sides))
+            chart = text_section(scores, own, body.language).chart
+            found["svg"] = chart and chart.svg()
         return found
 
     @app.post("/api/page")

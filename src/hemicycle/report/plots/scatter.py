@@ -1,0 +1,138 @@
+"""Labelled points on two axes: groups on two dimensions, words, and estimates against experts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from hemicycle.records import refuse_unknown
+from hemicycle.report.chart import NARROW, Chart, Spec
+from hemicycle.report.plots.estimates import (
+    described,
+    for_export,
+    group_estimates,
+    interval_legend,
+)
+from hemicycle.report.plots.labels import naming, point_labels, shortened
+from hemicycle.report.plots.marks import (
+    FAINT,
+    GREY,
+    UNIT,
+    Axis,
+    Row,
+    colour_of,
+    dimension_axis,
+    layer,
+    padded,
+    points,
+    view,
+)
+from hemicycle.report.tables import labels_of
+from hemicycle.scoring.summary import summary_dimensions
+from hemicycle.text.translator import Translator, sentences
+
+MAX_POINTS = 40
+
+
+def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
+    refuse_unknown((x, y), summary_dimensions(groups), "The groups have no dimension")
+    across, up = (group_estimates(t, groups, name) for name in (x, y))
+    every = across.select(
+        "label", "keys", x="value", x_low="low", x_high="high",
+        y=up["value"], y_low=up["low"], y_high=up["high"],
+        vague=pl.col("vague") | up["vague"], n=groups["n_scored"],
+    )  # fmt: skip
+    has_both = pl.col("x").is_not_null() & pl.col("y").is_not_null()
+    whole = every.filter(has_both).sort("n", "label", descending=[True, False])
+    rows, names = whole.head(MAX_POINTS), [labels_of(t, name).label for name in (x, y)]
+    marks = [
+        row
+        | {"colour": colour_of(row["label"])}
+        | {"description": t("mark.plane", **row, first=names[0], second=names[1])}
+        for row in rows.to_dicts()
+    ]
+    firm = [row for row in marks if not row["vague"]]
+
+    def plot(width: int) -> Spec:
+        side = min(width - 70, 540)
+        ax, ay = (Axis(UNIT, side, dimension_axis(t, name)) for name in (x, y))
+        style: Spec = {"color": FAINT, "size": 1.3, "opacity": 0.8 if len(firm) < 12 else 0.45}
+        sideways = {"x": ax("x_low"), "x2": {"field": "x_high"}, "y": ay("y")}
+        upright = {"x": ax("x"), "y": ay("y_low"), "y2": {"field": "y_high"}}
+        rules = [layer("rule", firm, own, **style) for own in (sideways, upright)]
+        return view([*rules, *labelled(marks, ax, ay, width)], ax, ay)
+
+    headers = {"label": t("columns.label"), "x": names[0], "y": names[1], "n": t("columns.n")}
+    for axis, name in zip("xy", names, strict=True):
+        headers |= {f"{axis}_{e}": t(f"column_ends.{e}", name=name) for e in ("low", "high")}
+    omissions = [
+        naming(t, "chart.smaller", whole["label"][MAX_POINTS:].to_list()),
+        naming(t, "chart.without_value", every.filter(~has_both)["label"].to_list()),
+    ]
+    return Chart(
+        t,
+        t("groups.plane", first=names[0], second=names[1]),
+        plot,
+        pl.DataFrame({header: whole[name] for name, header in headers.items()}),
+        t("count.with_value", n=rows["n"].sum()),
+        interval_legend(t, rows.rename({"x_low": "low"}), t("legend.mean")),
+        sentences(omissions),
+    )
+
+
+def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str) -> Chart:
+    """Of `estimates` that also have an `expert`."""
+    has_both = pl.col("value").is_not_null() & pl.col("expert").is_not_null()
+    rows = every.filter(has_both)
+    marks = [
+        described(t, row, t("mark.expert", **row)) | {"x": row["expert"], "y": row["value"]}
+        for row in rows.to_dicts()
+    ]
+    firm = [row for row in marks if not row["vague"]]
+    ends = padded([*rows["value"], *(row[end] for row in firm for end in ("low", "high"))])
+    fit: list[Row] = []
+    if rows["expert"].n_unique() > 1:
+        line = np.polynomial.Polynomial.fit(rows["expert"], rows["value"], 1)
+        fit = [{"x": own, "y": float(line(own))} for own in line.domain.tolist()]
+        ends = (min(ends[0], *(p["y"] for p in fit)), max(ends[1], *(p["y"] for p in fit)))
+        marks.sort(key=lambda row: -abs(row["y"] - line(row["x"])))
+
+    def plot(width: int) -> Spec:
+        x = Axis(padded(rows["expert"]), width - 70, t("experts.axis"))
+        y = Axis(ends, 400, axis)
+        position = {"x": x("x"), "y": y("y")}
+        interval = {"x": x("x"), "y": y("low"), "y2": {"field": "high"}}
+        layers = [
+            layer("line", fit, position, color=GREY, size=1.2, strokeDash=[6, 4]),
+            layer("rule", firm, interval, color=FAINT, size=1.3),
+        ]
+        return view([*layers, *labelled(marks, x, y, width, 55)], x, y)
+
+    legend = [own.replace("─", "│") for own in interval_legend(t, rows, t("legend.position"))]
+    notes = [
+        t("experts.labelled") * (len(rows) > _most_labels(NARROW)),
+        naming(t, "experts.unmatched", every.filter(~has_both)["label"].to_list()),
+    ]
+    data = for_export(t, rows, t("legend.position"))
+    return Chart(
+        t,
+        t("experts.title"),
+        plot,
+        data.insert_column(1, rows["expert"].alias(t("columns.expert"))),
+        subtitle,
+        [*legend, *[t("legend.fit")] * bool(fit)],
+        sentences(notes),
+    )
+
+
+def _most_labels(width: int) -> int:
+    return MAX_POINTS // 2 if width == NARROW else MAX_POINTS
+
+
+def labelled(marks: Sequence[Row], x: Axis, y: Axis, width: int, size: int = 75) -> list[Spec]:
+    """The first marks get labels."""
+    first = marks[: _most_labels(width)]
+    names = shortened([row["label"] for row in first], 16 if width == NARROW else 26)
+    named = [row | {"label": name} for row, name in zip(first, names, strict=True)]
+    labels = point_labels(named, x, y, marks[len(first) :])
+    return [*labels, points(marks, x("x"), y("y"), size)]

@@ -1,0 +1,195 @@
+"""The report of `scale`, and of any estimates beside the experts'."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import atanh, sqrt, tanh
+
+import polars as pl
+
+from hemicycle.io.columns import DATE, PARTY
+from hemicycle.report.methods import exclusions
+from hemicycle.report.page import Report, Section
+from hemicycle.report.plots import rankings, scatter, series, texts, words
+from hemicycle.report.plots.estimates import estimates
+from hemicycle.report.plots.labels import shortened
+from hemicycle.report.plots.marks import Span
+from hemicycle.scaling.result import Provenance, Scale
+from hemicycle.text.documents import METADATA
+from hemicycle.text.translator import Translator, sentences
+from hemicycle.translation import translate
+
+_COLUMNS = ("position", "low", "high")
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_NAME_AND_YEAR = rf"^(?:.*[/\\])?(?<name>.+?)[ |_,-]+(?<year>{_YEAR})(?:\.\w+)?$"
+_MOST_SETTING_CHARACTERS = 200
+
+
+def estimates_report(t: Translator, positions: pl.DataFrame) -> Report:
+    return Report(t("scale.title"), _sections(t, positions, ()), t("methods.unknown_method"), t)
+
+
+def scale_report(t: Translator, scale: Scale) -> Report:
+    about, tables = scale.provenance, scale.tables
+    sections = _sections(t, scale.positions, about.notes)
+    if len(axis := tables.get("axis", pl.DataFrame())):
+        sections.append(Section(t("scale.axis"), _axis_reading(t, axis), None, axis, "axis"))
+    if "words" in tables and len(
+        telling := words.telling(scale.words, about.preprocessing.language)
+    ):
+        chart, reading = words.weights(t, telling), t("scale.words_reading")
+        sections.append(Section(t("scale.words"), reading, chart, telling, "words"))
+        chart = words.word_map(t, scale.words, telling)
+        sections.append(Section(chart.title, t("scale.word_map_reading"), chart, None, "word-map"))
+    if "topics" in tables:
+        sections.append(Section(t("scale.topics"), table=tables["topics"], name="topics"))
+    name = t.names("method_names").get(about.method, about.method)
+    title, basis = t("scale.title_with", name=name), t("page.method", name=name)
+    return Report(title, sections, _methods(t, scale), t, basis)
+
+
+def expert_sections(
+    t: Translator,
+    table: pl.DataFrame,
+    keys: Sequence[str],
+    span: Span | None = None,
+    names: Sequence[str] | None = None,
+) -> list[Section]:
+    """For a table of estimates that also has the column `expert`."""
+    if "expert" not in table.columns or not table["expert"].dtype.is_numeric():
+        return []
+    ends = [own if own in table.columns else pl.lit(None).alias(own) for own in _COLUMNS]
+    rows = estimates(t, table.with_columns(ends), _COLUMNS, keys, span, names)
+    rows = rows.with_columns(table["expert"].cast(pl.Float64).fill_nan(None))
+    both = rows.drop_nulls(["value", "expert"])
+    if both.is_empty():
+        return []
+    n, r = len(both), both.select(pl.corr("value", "expert").fill_nan(None)).item()
+    subtitle, reading = t("count.positions", n=n), t("experts.too_few")
+    if n > 3 and r is not None:
+        middle, margin = atanh(max(-0.999999, min(r, 0.999999))), 1.96 / sqrt(n - 3)
+        found = {"r": r, "low": tanh(middle - margin), "high": tanh(middle + margin), "n": n}
+        subtitle, reading = t("experts.subtitle", **found), t("experts.reading", **found)
+    chart = scatter.against_experts(t, rows, t("scale.position_axis"), subtitle)
+    return [Section(chart.title, reading, chart, name="experts")]
+
+
+def years_in(column: pl.Series) -> pl.Series | None:
+    """Each year's first day, if the column has only years, or dates."""
+    if column.dtype == pl.Date:
+        return column if (column.dt.ordinal_day() == 1).all() else None
+    if column.dtype.is_nested() or not column.cast(pl.String).str.contains(f"^{_YEAR}$").all():
+        return None
+    return (column.cast(pl.String) + "-01-01").str.to_date("%F")
+
+
+def label_columns(positions: pl.DataFrame) -> list[str]:
+    """A row number says nothing, so a party stands before it, or in its place if that is enough."""
+    parties = PARTY.candidates(positions.columns)[:1]
+    if not parties or not positions["id"].cast(pl.String).str.contains(r"^\d+$").all():
+        return ["id"]
+    for names in (parties, [*parties, *METADATA["period"].candidates(positions.columns)[:1]]):
+        if not positions.select(names).is_duplicated().any():
+            return names
+    return [*parties, "id"]
+
+
+def _sections(t: Translator, positions: pl.DataFrame, notes: Sequence[str]) -> list[Section]:
+    named = label_columns(positions)
+    rows = estimates(t, positions, _COLUMNS, ["id"], names=named)
+    placed, axis = rows.drop_nulls("value").sort("value"), t("scale.position_axis")
+    parts = [t("scale.placed", n=len(placed), all=len(rows))]
+    if len(placed) > 1:
+        first, last = shortened([placed["label"][0], placed["label"][-1]], 40)
+        parts.append(t("scale.ends", first=first, last=last))
+        axis = t("scale.axis_between", first=first, last=last)
+    parts += [
+        t("scale.meaning"),
+        t("scale.intervals" if rows["low"].count() else "scale.no_errors"),
+    ]
+    text = sentences([*parts, *(translate(n, t.locale, lambda name, _: repr(name)) for n in notes)])
+    heading, count = t("scale.positions"), t("count.positions", n=len(placed))
+    chart = replace(rankings.ranking(t, rows, heading, axis, t("legend.position")), subtitle=count)
+    sections = [Section(heading, text, chart, positions, "positions")]
+    if len(placed) > rankings.MAX_ROWS:
+        heading = t("texts.all_positions")
+        chart = texts.histogram(t, positions["position"], heading.capitalize(), axis, None)
+        sections.append(Section(chart.title, "", replace(chart, subtitle=count), None, "histogram"))
+    if (every := dated_estimates(t, positions)) is not None:
+        chart = series.timeline(t, every, "year", t("scale.over_time"), axis, None)
+        sections.append(Section(chart.title, t("scale.change"), chart, None, "timeline"))
+    return sections + expert_sections(t, positions, ["id"], names=named)
+
+
+def dated_estimates(t: Translator, positions: pl.DataFrame) -> pl.DataFrame | None:
+    """By the columns of a party or actor and of a year or date, or else by ids like "SPD 2021"."""
+    groups = [
+        *METADATA["actor"].candidates(positions.columns),
+        *PARTY.candidates(positions.columns),
+    ]
+    times = [*METADATA["period"].candidates(positions.columns), *DATE.candidates(positions.columns)]
+    if groups and times:
+        parts = pl.DataFrame({"party": positions[groups[0]], "year": positions[times[0]]})
+    else:
+        parts = positions["id"].cast(pl.String).str.extract_groups(_NAME_AND_YEAR).struct.unnest()
+        parts = parts.rename({"name": "party"})
+    days = parts["year"] if parts["year"].dtype == pl.Date else years_in(parts["year"])
+    if days is None or days.count() <= len(days) / 2:
+        return None
+    every = series.over_time(t, parts, estimates(t, positions, _COLUMNS, ["id"]), ["party"], days)
+    moves = every.drop_nulls(["value", "day"]).select(pl.n_unique("day").over("series").max() > 1)
+    return every if moves.item() else None
+
+
+def _axis_reading(t: Translator, axis: pl.DataFrame) -> str:
+    names = t.names("factors")
+    shares = axis.filter(pl.col("factor") != "halves").sort("share", descending=True)
+    listed = [
+        f"{names.get(name, name)} {t.format_field(share, 'percent')}"
+        for name, share in shares.select("factor", "share").rows()
+    ]
+    return sentences(
+        [
+            t("scale.shares", shares=listed) * bool(listed),
+            *(t("scale.halves", r=r) for r in axis.filter(factor="halves")["r"]),
+            t("scale.no_parties") * (not {"party", "left-right"} & set(axis["factor"])),
+        ]
+    )
+
+
+def _methods(t: Translator, scale: Scale) -> str:
+    about, positions = scale.provenance, scale.positions
+    name = t.names("method_names").get(about.method, about.method)
+    dated = dated_estimates(t, positions)
+    years = [] if dated is None else dated["day"].drop_nulls().sort().dt.strftime("%Y").to_list()
+    settings = [
+        f"{key} = {str(value)[:_MOST_SETTING_CHARACTERS]}"
+        for key, value in about.settings.items()
+        if value not in (None, (), []) and key != "url"
+    ]
+    return sentences(
+        [
+            t("methods.scaled", n=len(positions), name=name),
+            t.names("method_descriptions").get(about.method, ""),
+            t("methods.years", first=years[0], last=years[-1]) if years else "",
+            exclusions(t, dict(positions["status"].value_counts().rows())),
+            *_preprocessing(t, about),
+            t("methods.vocabulary", n=len(scale.words)) if "words" in scale.tables else "",
+            t("methods.settings", settings="; ".join(settings)) * bool(settings),
+            t("methods.not_converged") * (not about.converged),
+            t("methods.scale_intervals" if positions["se"].count() else "methods.no_intervals"),
+        ]
+    )
+
+
+def _preprocessing(t: Translator, about: Provenance) -> list[str]:
+    chosen = about.preprocessing.model_dump(exclude_defaults=True)
+    if "remove" in chosen:
+        chosen["remove"] = len(chosen["remove"])
+    known = t.names("steps")
+    steps = [t(f"steps.{key}", n=value) for key, value in chosen.items() if key in known and value]
+    steps += [t("steps.no_numbers")] * (not about.preprocessing.numbers)
+    dropped = about.dropped.get("terms")
+    return [
+        t("methods.steps", steps=steps) * bool(steps),
+        t("methods.trimmed", n=dropped, tokens=about.dropped["tokens"]) if dropped else "",
+    ]
