@@ -17,8 +17,8 @@ from hemicycle.resources import RESOURCES
 LANGUAGES = ("en", "de")
 
 _COMPLETE = "de"  # The English catalogue has only what a page words otherwise than Python does.
-_SENTENCE_GAP = re.compile(r"(?<=[.?]) ")
-_MAX_SENTENCES = 10  # Further full stops are those in a user's names.
+_SENTENCE_GAP = re.compile(r"(?<=[.?])[ \n]")
+_GAPS_TRIED = 8  # At each end. Further full stops are those in a list of the user's names.
 _NUMBER = re.compile(r"[-+]?[\d,]+(\.\d+)?%?")
 
 
@@ -47,10 +47,12 @@ def catalogue(language: str) -> dict[str, str]:
 @lru_cache(4096)
 def _sentences(message: str, language: str) -> str | None:
     """Several entries in a row come first, as one entry's last value would swallow the rest."""
-    for gap in list(_SENTENCE_GAP.finditer(message))[-_MAX_SENTENCES:]:
+    gaps = list(_SENTENCE_GAP.finditer(message))
+    del gaps[_GAPS_TRIED:-_GAPS_TRIED]
+    for gap in gaps:
         first = _filled(message[: gap.start()], language)
         if first and (rest := _sentences(message[gap.end() :], language)):
-            return f"{first} {rest}"
+            return first + gap[0] + rest
     return _filled(message, language)
 
 
