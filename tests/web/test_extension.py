@@ -146,6 +146,8 @@ def test_in_german_a_front_page_and_an_unpaired_copy_are_refused(playwright, ser
         )
         get = "address => fetch(address).then(reply => reply.status)"
         assert reader.popup.evaluate(get, f"{served}/api/dimensions") == 403
+        reader.popup.goto(served)
+        assert reader.popup.evaluate(get, "/api/dimensions") == 200
 
 
 def test_both_languages_have_every_message():

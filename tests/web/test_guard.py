@@ -33,7 +33,9 @@ def api(served):
         ({"Origin": FIREFOX}, 403),
         ({"Sec-Fetch-Site": "none", "Sec-Fetch-Mode": "cors"}, 403),
         ({"Sec-Fetch-Site": "none", "Sec-Fetch-Mode": "navigate"}, 200),
-        ({"Sec-Fetch-Site": "same-origin", "Sec-Fetch-Mode": "cors"}, 200),
+        ({"Sec-Fetch-Site": "same-origin", "Sec-Fetch-Mode": "cors"}, 403),
+        ({"Sec-Fetch-Site": "same-origin", "Referer": "http://localhost/"}, 200),
+        ({"Sec-Fetch-Site": "cross-site", "Referer": "https://example.org/"}, 403),
     ],
 )
 def test_host_and_origin_are_checked(api, headers, status):

@@ -74,9 +74,10 @@ def is_loopback(host: str) -> bool:
 
 
 def _is_foreign_get(headers: Headers, path: str) -> bool:
-    """An extension's GET has no Origin. The browser still says that our page did not send it."""
-    is_own = headers.get("sec-fetch-site", "same-origin") == "same-origin"
-    return path.startswith("/api/") and not is_own and headers.get("sec-fetch-mode") != "navigate"
+    """An extension's GET has no Origin, and Firefox calls it same-origin. But it has no Referer."""
+    is_script = "sec-fetch-site" in headers and headers.get("sec-fetch-mode") != "navigate"
+    is_own = headers.get("sec-fetch-site") == "same-origin" and "referer" in headers
+    return path.startswith("/api/") and is_script and not is_own
 
 
 @dataclass
