@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hemicycle.report.facts import PLACED, ScoringFacts
-from hemicycle.scoring.loading import AnyModel
+from hemicycle.scoring.loading import MULTILINGUAL, AnyModel
 from hemicycle.scoring.model import Model
 from hemicycle.text.translator import Translator, sentences
 
@@ -48,7 +48,8 @@ def model_methods(t: Translator, model: AnyModel) -> str:
     until = model.settings.trained_until
     trained = t("methods.trained", day=until) * bool(until)
     if not isinstance(model, Model):
-        return sentences([t("methods.multilingual", name=model_name(t, model)), trained])
+        sources = t("methods.multilingual_sources") * (model.source == MULTILINGUAL)
+        return sentences([t("methods.multilingual", name=model_name(t, model)), sources, trained])
     names = {party.key: party.name for party in model.system.parties}
     angles = [f"{names[key]} {t.format_field(a, 'signed')}" for key, a in model.angles.items()]
     return sentences([t("methods.parties", name=model_name(t, model), angles=angles), trained])

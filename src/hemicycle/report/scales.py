@@ -20,7 +20,8 @@ from hemicycle.translation import translate
 
 _COLUMNS = ("position", "low", "high")
 _YEAR = r"(?:1[5-9]|20)\d\d"
-_NAME_AND_YEAR = rf"^(?:.*[/\\])?(?<name>.+?)[ |_,-]+(?<year>{_YEAR})(?:\.\w+)?$"
+_NAME_AND_YEAR = rf"^(?<party>.+?)[ |_,-]+(?<year>{_YEAR})$"
+_FILE = r"^(?:.*[/\\])?(.*)\.\w{2,4}$"
 _MOST_SETTING_CHARACTERS = 200
 
 
@@ -130,8 +131,8 @@ def dated_estimates(t: Translator, positions: pl.DataFrame) -> pl.DataFrame | No
     if groups and times:
         parts = pl.DataFrame({"party": positions[groups[0]], "year": positions[times[0]]})
     else:
-        parts = positions["id"].cast(pl.String).str.extract_groups(_NAME_AND_YEAR).struct.unnest()
-        parts = parts.rename({"name": "party"})
+        names = positions["id"].cast(pl.String).str.replace(_FILE, "$1")
+        parts = names.str.extract_groups(_NAME_AND_YEAR).struct.unnest()
     days = parts["year"] if parts["year"].dtype == pl.Date else years_in(parts["year"])
     if days is None or days.count() <= len(days) / 2:
         return None
@@ -169,9 +170,11 @@ def _methods(t: Translator, scale: Scale) -> str:
     return sentences(
         [
             t("methods.scaled", n=len(positions), name=name),
-            t.names("method_descriptions").get(about.method, ""),
-            t("methods.years", first=years[0], last=years[-1]) if years else "",
             exclusions(t, dict(positions["status"].value_counts().rows())),
+            t("methods.years", first=years[0], last=years[-1]) if years else "",
+            t.names("method_descriptions").get(about.method, ""),
+            t("methods.wordkrill") * (about.method == "wordfish" and "position_2" in positions),
+            t("methods.martin_vanberg") * (about.settings.get("rescale") == "mv"),
             *_preprocessing(t, about),
             t("methods.vocabulary", n=len(scale.words)) if "words" in scale.tables else "",
             t("methods.settings", settings="; ".join(settings)) * bool(settings),

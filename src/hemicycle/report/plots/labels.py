@@ -57,7 +57,7 @@ def _written(t: Translator, column: pl.Series) -> list[str]:
 
 
 def shortened(labels: Sequence[str], letters: int) -> list[str]:
-    """Long labels lose first the start that they share, then their end that they share."""
+    """Long labels lose the start that they share, and then their middle. They stay distinct."""
     long = sorted({own for own in labels if len(own) > letters})
     start = os.path.commonprefix(long) if len(long) > 1 else ""  # noqa: RUF071
     start = re.sub(r"[^\W_]+$", "", start)  # Only whole words go.
@@ -89,7 +89,7 @@ def point_labels(
 ) -> list[Spec]:
     """Each `label` at the nearest free place around its `x` and `y`, with a line if that is far.
 
-    Labels also avoid the `others`' points, and may reach into the `margin` on the right.
+    Labels also avoid the `others`' points. With a `margin` on the right, they keep to that side.
     """
     spots = [(x.to_pixels(own["x"]), y.to_pixels(own["y"])) for own in (*rows, *others)]
     taken = [(across - 4, up - 4, across + 4, up + 4, 1.0) for across, up in spots]
@@ -106,7 +106,8 @@ def point_labels(
         hits = (left < x1) & (left + width > x0) & (bottom < y1) & (bottom + _LINE > y0)
         is_outside = (left < 0) | (left + width > x.pixels + margin)
         is_outside |= (bottom < 0) | (bottom + _LINE > y.pixels + _LINE / 2)
-        best = int(np.argmin((hits * weight).sum(axis=0) + 20 * is_outside))
+        is_backwards = (cos < 0.1) & bool(margin)
+        best = int(np.argmin((hits * weight).sum(axis=0) + 20 * is_outside + 2 * is_backwards))
         taken.append((left[best], bottom[best], left[best] + width, bottom[best] + _LINE, 10))
         side = int(np.sign(cos[best].round(3)))
         placed.append(

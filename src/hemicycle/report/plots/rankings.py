@@ -18,6 +18,7 @@ from hemicycle.report.plots.marks import (
     ADJUSTED,
     FAINT,
     GREY,
+    INK,
     UNIT,
     Axis,
     Row,
@@ -132,7 +133,7 @@ def bars(
     """A line from zero to each row's value."""
     rows = estimates(t, table, [column] * 3).drop_nulls("value").sort("value", maintain_order=True)
     rows = rows.with_columns(low=None, high=None)
-    marks = [described(t, row) | {"zero": 0} for row in rows.to_dicts()]
+    marks = [described(t, row) | {"zero": 0, "colour": INK} for row in rows.to_dicts()]
     ends = span or padded([0, *rows["value"]])
 
     def layers(x: Axis, y: Spec) -> list[Spec]:

@@ -42,6 +42,7 @@ from hemicycle.text.translator import Translator, sentences
 
 MAX_PANELS, MAX_LINES = 36, 14
 
+_NO_HEADER = {"labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 _THREE_TICKS = {"values": [-1, 0, 1], "format": "d", "domain": False}
 _SHAPES = ("circle", "square", "diamond", "triangle-down", "cross", "triangle-right")
 _DASHES = ([1, 0], [7, 3], [2, 3], [9, 3, 2, 3], [13, 4])
@@ -76,9 +77,10 @@ def trends(t: Translator, groups: pl.DataFrame, dimension: str, title: str, wind
     )
     marks = _marks(t, rows, period)
     n_panels, (below, above) = rows["series"].n_unique(), labels_of(t, dimension).poles
+    is_long = rows["day"].n_unique() > 36
 
     def plot(width: int) -> Spec:
-        columns = 1 if width == NARROW or n_panels < 3 else 2 if n_panels < 9 else 3
+        columns = 1 if width == NARROW or n_panels < 3 else 2 if n_panels < 9 or is_long else 3
         x = time_axis(t, rows["day"], period, (width - 44) // columns - 20 * (columns > 1))
         y = Axis((-1.35, 1.35), 220 if n_panels == 1 else 130, "", _THREE_TICKS)
         firsts = [row for row in marks if row["is_first"]]
@@ -91,11 +93,11 @@ def trends(t: Translator, groups: pl.DataFrame, dimension: str, title: str, wind
             "facet": {
                 "field": "panel",
                 "type": "ordinal",
-                "header": {"labels": False},
+                "header": _NO_HEADER,
                 "title": None,
             },
             "columns": columns,
-            "spacing": {"row": 18, "column": 14},
+            "spacing": {"row": 10, "column": 14},
             "resolve": {"axis": {"x": "independent"}},
             "spec": _panel(x, y, rows["day"].n_unique(), bool(rows["adjusted"].count())),
         }
@@ -157,10 +159,10 @@ def timeline(
     def plot(width: int) -> Spec:
         lasts = list({row["panel"]: row for row in marks}.values())
         names = shortened([row["label"] for row in lasts], 12 if width == NARROW else 22)
-        margin = 14 + LETTER * max(map(len, names), default=0)
-        x, y = time_axis(t, rows["day"], period, width - 66 - margin), Axis(ends, 380, axis)
+        margin = 10 + LETTER * max(map(len, names), default=0)
+        x, y = time_axis(t, rows["day"], period, width - 50 - margin), Axis(ends, 380, axis)
         # Groups stand a little apart, so that their intervals do not hide each other.
-        shift = (x.to_value(min(2, x.pixels / 25 / max(n_lines, 1))) - x.span[0]) / 2
+        shift = (x.to_value(min(2, x.pixels / 50 / max(n_lines, 1))) - x.span[0]) / 2
         moved = [
             row
             | {"x": row["x"] + shift * (2 * row["panel"] + 1 - n_lines), "y": row["value"]}
