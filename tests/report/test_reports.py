@@ -81,6 +81,8 @@ def test_charts_are_saved_for_a_paper_and_shown_in_notebooks(run, tmp_path):
     assert run("score", "-t", "Reiche sollen mehr Steuern zahlen.", "--charts", tmp_path).code == 0
     assert "Linke" in (tmp_path / "01-the-half-circle.svg").read_text("utf-8")
     assert (tmp_path / "01-the-half-circle.png").read_bytes().startswith(b"\x89PNG")
+    assert (tmp_path / "01-the-half-circle.pdf").read_bytes().startswith(b"%PDF")
+    assert pl.read_csv(tmp_path / "01-the-half-circle.csv")["Party"][0] == "Linke"
     assert (
         "text/html"
         in charts.half_circle(hemicycle.score("Die Steuern müssen sinken."))._repr_mimebundle_()

@@ -21,6 +21,7 @@ from hemicycle.scaling.estimator import Anchors, Method
 from hemicycle.scaling.methods import METHODS, method_named as method_named
 from hemicycle.scaling.prompts import DEFAULTS
 from hemicycle.scaling.result import Scale
+from hemicycle.scaling.row_names import with_row_names
 from hemicycle.scaling.settings import read_settings, seeds_of
 from hemicycle.scaling.word_files import with_words
 from hemicycle.text.documents import NAME, TERM, ColumnNames
@@ -127,6 +128,8 @@ def fit_scale(
     corpus = Corpus.of(source, columns, counts=counts, documents=documents, ids=ids, terms=terms)
     with step("Scaling"):
         fitted = estimator.fit_checked(corpus, estimator.prepare(corpus, steps), anchors)
+    if estimator.level == "document":
+        fitted = with_row_names(fitted, corpus)
     if save:
         fitted.save(save)
     return fitted

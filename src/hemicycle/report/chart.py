@@ -22,7 +22,7 @@ KEYS = "\u2063"
 
 _LETTER = 0.52  # The mean width of a letter in running text, in font sizes.
 _NO_BREAK = "\xa0"
-_UNPRINTABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ufffe\uffff{KEYS}]")
+_UNPRINTABLE = re.compile(f"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffc-\uffff{KEYS}]")
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def as_pdf(svg: str) -> bytes:
 
 
 def printable(text: str) -> str:
-    """Without the characters that XML forbids."""
+    """Without the characters that XML forbids, or that a font shows as a box or question mark."""
     return _UNPRINTABLE.sub(" ", text)
 
 

@@ -25,12 +25,16 @@ def comparison_report(t: Translator, facts: ScoringFacts | None, *tables: pl.Dat
     parts = [
         _by_dimension(own) for own in sorted(tables, key=lambda own: "sentence" not in own.columns)
     ]
+    named = (own["reference"] for own in tables if "sentence" in own.columns)
+    references = shortened(sorted({name for own in named for name in own}), 40)
+    if not 0 < len(references) <= _MOST_REFERENCES:
+        references = [t("compare.own_reference")]
     sections = [
         section
         for dimension in DIMENSIONS
         for own in parts
         if dimension in own
-        for section in _sections(t, own[dimension], dimension)
+        for section in _sections(t, own[dimension], dimension, references)
     ]
     methods = [
         scoring_methods(t, facts) if facts else t("methods.unknown_texts"),
@@ -47,21 +51,22 @@ def _by_dimension(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
     return {own["dimension"][0]: own.drop("dimension") for own in table.partition_by("dimension")}
 
 
-def _sections(t: Translator, table: pl.DataFrame, dimension: str) -> list[Section]:
+def _sections(
+    t: Translator, table: pl.DataFrame, dimension: str, names: list[str]
+) -> list[Section]:
+    title = titled(t, dimension, t("compare.from", names=names))
     if "sentence" not in table.columns:
         heading = titled(t, dimension, t("compare.by_topic"))
         common = table.filter(pl.min_horizontal("n", "n_reference") >= MIN_TEXTS_A_TOPIC)
-        chart = _chart(t, common, dimension, heading) if len(common) else None
+        title = f"{title}, {t('compare.by_topic')}"
+        chart = _chart(t, common, dimension, title) if len(common) else None
         text = t("compare.topics_reading", n=MIN_TEXTS_A_TOPIC)
         if chart and len(common) < len(table):
             rest = t("compare.rare", n=len(table) - len(common), least=MIN_TEXTS_A_TOPIC)
             chart = replace(chart, note=sentences([chart.note, rest]))
         return [Section(heading, text, chart, table, "differences-by-topic", dimension)]
-    names = shortened(table["reference"].unique().sort().to_list(), 40)
-    names = names if len(names) <= _MOST_REFERENCES else [t("compare.own_reference")]
     others = table.remove(status="reference")
-    chart = _chart(t, others, dimension, titled(t, dimension, t("compare.from", names=names)))
-    chart = replace(chart, subtitle=t("count.with_value", n=table["n"].sum()))
+    chart = _chart(t, others, dimension, title)
     heading, in_words = (titled(t, dimension, t(f"compare.{k}")) for k in ("heading", "in_words"))
     text = t("compare.reading", names=names)
     return [
@@ -73,8 +78,10 @@ def _sections(t: Translator, table: pl.DataFrame, dimension: str) -> list[Sectio
 def _chart(t: Translator, table: pl.DataFrame, dimension: str, title: str) -> Chart:
     below, above = wording(dimension).directions[t.locale]
     rows = estimates(t, table, ("difference", "low", "high"), span=_WIDEST)
+    rows = rows.with_columns(table["n"], pl.col("vague") | (table["n"] == 1))
     firm = rows.filter(~pl.col("vague"))
     ends = pl.concat([rows["value"], firm["low"], firm["high"]]).drop_nulls()
     reach = max([0.1, *ends.abs()])
     axis, span = t("compare.axis", below=below, above=above), (-1.05 * reach, 1.05 * reach)
-    return ranking(t, rows.with_columns(table["n"]), title, axis, t("columns.difference"), span)
+    chart = ranking(t, rows, title, axis, t("columns.difference"), span)
+    return replace(chart, subtitle=t("count.compared", n=rows.drop_nulls("value")["n"].sum()))

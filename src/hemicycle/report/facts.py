@@ -49,6 +49,6 @@ def days_in(tables: Iterable[pl.DataFrame], grouping: Grouping) -> pl.Series:
     """The distinct dates. There are none unless all can be read."""
     chosen = grouping.date_column
     with suppress(HemicycleError):
-        written = pl.concat(day_texts(DATE.gather(own, chosen)).unique() for own in tables)
-        return as_dates(written.unique(), grouping.date_order)
+        written = pl.concat(DATE.gather(own, chosen).unique() for own in tables)
+        return as_dates(day_texts(written.unique()), grouping.date_order)
     return pl.Series(dtype=pl.Date)

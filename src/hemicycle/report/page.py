@@ -13,9 +13,9 @@ import polars as pl
 
 from hemicycle.io.files import replacing
 from hemicycle.progress import log
-from hemicycle.report.chart import Chart, as_pdf, as_png
+from hemicycle.report.chart import Chart, as_pdf, as_png, printable
 from hemicycle.report.citations import references_in
-from hemicycle.report.tables import spreadsheet_csv, translated
+from hemicycle.report.tables import spreadsheet_csv, translated, unnamed
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.text.translator import Translator, sentences, translator
 
@@ -133,7 +133,7 @@ def _section(section: Section, t: Translator) -> Iterator[str]:
 
 def _table(table: pl.DataFrame, t: Translator) -> str:
     header = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.columns)
-    columns = [_cells(own, t) for own in table.head(MAX_TABLE_ROWS)]
+    columns = [_cells(own, t) for own in unnamed(table.head(MAX_TABLE_ROWS)).values()]
     rows = ("".join(f"<td>{cell}</td>" for cell in row) for row in zip(*columns, strict=True))
     body = "".join(f"<tr>{row}</tr>\n" for row in (header, *rows))
     shown = f'<div class="table" tabindex="0"><table>{body}</table></div>'
@@ -149,6 +149,6 @@ def _cells(column: pl.Series, t: Translator) -> Sequence[str]:
     """Whole numbers stay plain, as they may be years or ids."""
     spec = "fine" if column.dtype.is_float() else "yMMMd" if column.dtype == pl.Date else None
     return [
-        "" if own is None else escape(t.format_field(own, spec) if spec else str(own))
+        "" if own is None else escape(t.format_field(own, spec) if spec else printable(str(own)))
         for own in (column.fill_nan(None) if column.dtype.is_float() else column)
     ]

@@ -116,7 +116,8 @@ def _sections(t: Translator, positions: pl.DataFrame, notes: Sequence[str]) -> l
         chart = texts.histogram(t, positions["position"], heading.capitalize(), axis, None)
         sections.append(Section(chart.title, "", replace(chart, subtitle=count), None, "histogram"))
     if (every := dated_estimates(t, positions)) is not None:
-        chart = series.timeline(t, every, "year", t("scale.over_time"), axis, None)
+        period = "day" if years_in(every["day"]) is None else "year"
+        chart = series.timeline(t, every, period, t("scale.over_time"), axis, None)
         sections.append(Section(chart.title, t("scale.change"), chart, None, "timeline"))
     return sections + expert_sections(t, positions, ["id"], names=named)
 
@@ -137,8 +138,10 @@ def dated_estimates(t: Translator, positions: pl.DataFrame) -> pl.DataFrame | No
     if days is None or days.count() <= len(days) / 2:
         return None
     every = series.over_time(t, parts, estimates(t, positions, _COLUMNS, ["id"]), ["party"], days)
-    moves = every.drop_nulls(["value", "day"]).select(pl.n_unique("day").over("series").max() > 1)
-    return every if moves.item() else None
+    drawn = every.drop_nulls(["value", "day"])
+    n_points = drawn.n_unique(["series", "day"])
+    # A line needs two times, and means little with many documents at each.
+    return every if drawn["series"].n_unique() < n_points >= 0.8 * len(drawn) else None
 
 
 def _axis_reading(t: Translator, axis: pl.DataFrame) -> str:

@@ -52,9 +52,15 @@ def value_labels(t: Translator, column: str) -> dict[str, str]:
 def translated(table: pl.DataFrame, t: Translator) -> pl.DataFrame:
     headers = distinct(column_label(t, name) for name in table.columns)
     columns = (
-        own.replace(value_labels(t, own.name)) if own.dtype == pl.String else own for own in table
+        own.replace(value_labels(t, name)) if own.dtype == pl.String else own
+        for name, own in unnamed(table).items()
     )
     return pl.DataFrame(dict(zip(headers, columns, strict=True)))
+
+
+def unnamed(table: pl.DataFrame) -> dict[str, pl.Series]:
+    """polars would read a series' name such as "*" as a pattern."""
+    return {own.name: own.alias("value") for own in table}
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -71,10 +77,10 @@ def distinct(names: Iterable[str]) -> list[str]:
 def spreadsheet_csv(table: pl.DataFrame, t: Translator) -> bytes:
     """Excel needs the byte order mark, and semicolons where the decimal sign is a comma."""
     sign = t.symbols["decimal"]
-    columns = [
-        own.round(6).cast(pl.String).str.replace(".", sign, literal=True)
+    columns = {
+        name: own.round(6).cast(pl.String).str.replace(".", sign, literal=True)
         if own.dtype.is_float()
         else own
-        for own in table
-    ]
+        for name, own in unnamed(table).items()
+    }
     return codecs.BOM_UTF8 + b"".join(as_csv([pl.DataFrame(columns)], ";" if sign == "," else ","))

@@ -15,7 +15,7 @@ from hemicycle.report.page import Report, Section
 from hemicycle.report.plots import grids, texts
 from hemicycle.report.plots.marks import UNIT, dimension_axis
 from hemicycle.report.tables import labels_of
-from hemicycle.scoring.contrast import Contrasts
+from hemicycle.scoring.contrast import Contrasts, thinned
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.loading import AnyModel
 from hemicycle.scoring.measures import Measure
@@ -25,6 +25,7 @@ from hemicycle.text.translator import Translator, sentences
 _ENOUGH_TEXTS = 10
 _THIRDS = ((-1.0, -0.33), (-0.33, 0.33), (0.33, 1.0))
 _SHOWN_CHARACTERS = 300
+_TEXTS_FOR_TERMS = 5000  # Counting their words is the slowest part of a report.
 
 
 def score_report(
@@ -43,10 +44,11 @@ def score_report(
         exclusions(t, facts.statuses),
         t("texts.purpose"),
         t("texts.sampled", n=len(sample)) * (len(sample) < facts.n_placed),
+        t("texts.terms_sampled", n=_TEXTS_FOR_TERMS) * (len(sample) > _TEXTS_FOR_TERMS),
     ]
     sections = [Section(t("texts.heading"), sentences(about), name="texts")]
     sections += [] if groups is None else plane_sections(t, groups)
-    contrasts = Contrasts(sample, measure.language)
+    contrasts = Contrasts(thinned(sample, _TEXTS_FOR_TERMS), measure.language)
     for dimension in measure.dimensions:
         sections += [] if groups is None else group_sections(t, groups, window, dimension)
         sections += _overview(t, sample, measure) if dimension == POSITION and len(sample) else []

@@ -13,7 +13,7 @@ from hemicycle.progress import log
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.grouping import Grouping
 from hemicycle.stats.fightin_words import fightin_words
-from hemicycle.stats.sampling import content_hashes, drawn_by_batch
+from hemicycle.stats.sampling import content_hashes, drawn_by_batch, stratified_sample
 from hemicycle.text.language import main_language
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.preprocessing import Preprocessing, count_terms
@@ -23,6 +23,7 @@ from hemicycle.text.words import CURRENT_RULES, clean
 MAX_TEXTS = 20_000
 
 _TERMS, _PASSAGE_CHARACTERS, _KEPT_CHARACTERS = 30, 300, 10_000
+_HEADING = 40
 _CHANCE, _ONE_TEST, _FEWEST_TEXTS = 0.05, 1.96, 5
 
 
@@ -46,6 +47,11 @@ def sample_scored(batches: Iterable[Rows], grouping: Grouping, several_files: bo
         scored(rows).filter(drawn).drop(" group").with_columns(start)
         for rows, drawn in zip(batches, by_batch, strict=True)
     )
+
+
+def thinned(sample: pl.DataFrame, size: int) -> pl.DataFrame:
+    """At most so many of its texts, whatever their order."""
+    return sample[stratified_sample(content_hashes(sample["text"]), np.zeros(len(sample)), size)]
 
 
 def contrast_dimensions(
@@ -121,7 +127,8 @@ class _CountedTexts:
         self._language = language or main_language(self._texts, likely=["de"])
         steps = Preprocessing(stop_words=None, numbers=False).in_language(self._language)
         counts = count_terms(self._texts, steps)
-        self._terms, self._has_term = counts.terms, counts.matrix.sign()
+        self._terms, self._counts = counts.terms, counts.matrix
+        self._has_term = counts.matrix.sign()
 
     def terms(
         self, band: tuple[float, float], dimension: str, n_terms: int, only_clear: bool
@@ -144,9 +151,11 @@ class _CountedTexts:
             is_kept &= scores > least
         best = np.argsort(-scores, kind="stable")
         best = best[is_kept[best]][:n_terms]
-        # The example is from the text nearest to the band's middle.
-        nearness = is_inside / (1e-9 + np.abs(positions - np.mean(band)))
-        rows = (self._has_term[:, used[best]].toarray().T * nearness).argmax(axis=1)
+        # The example is from the text that uses the term most, and so is about it. Among equals,
+        # it is the one nearest to the band's middle.
+        nearness = 1 / (2 + np.abs(positions - np.mean(band)))
+        uses = self._counts[:, used[best]].toarray().T
+        rows = ((uses + nearness) * is_inside).argmax(axis=1)
         terms = self._terms.gather(used[best])
         examples = zip(self._texts.gather(rows), terms, strict=True)
         passages = [_passage(text, term, self._language) for text, term in examples]
@@ -167,10 +176,13 @@ def _passage(text: str, term: str, language: str) -> str | None:
     having = sentences.filter(CURRENT_RULES.split_lower(sentences).list.contains(term))
     if having.is_empty():
         return None
-    sentence: str = having[0]
+    # One that is undamaged and can be shown whole, and is no mere heading.
+    sentence: str = min(
+        having, key=lambda own: ("\ufffd" in own, not _HEADING < len(own) <= _PASSAGE_CHARACTERS)
+    )
     # Gender forms are counted in another spelling, and Chinese words have no boundary.
     found = re.search(rf"\b{re.escape(term)}\b", sentence.lower())
     at = found.start() if found else sentence.lower().find(term[:5])
-    start = max(0, at + len(term) - _PASSAGE_CHARACTERS + 50)
+    start = max(0, min(at - _PASSAGE_CHARACTERS // 2, len(sentence) - _PASSAGE_CHARACTERS))
     end = start + _PASSAGE_CHARACTERS
     return "…" * bool(start) + sentence[start:end].strip() + "…" * (end < len(sentence))

@@ -33,10 +33,19 @@ def estimates(
 
 
 def group_estimates(t: Translator, groups: pl.DataFrame, dimension: str) -> pl.DataFrame:
-    """Of a result of `summarise`. They also have the `n` of texts with a value."""
+    """Of a result of `summarise`. They also have the `n` of texts with a value.
+
+    One long text has an interval, as a programme does. Unless most groups are such, it is vague
+    all the same, or it would look surer than a group of several articles.
+    """
     columns = (dimension, column_of(dimension, "low"), column_of(dimension, "high"))
     n = groups["n_scored" if dimension == POSITION else column_of(dimension, "n")]
-    return estimates(t, groups, columns, span=UNIT).with_columns(n=n.fill_null(0))
+    rows = estimates(t, groups, columns, span=UNIT).with_columns(n=n.fill_null(0))
+    is_single = (rows["n"] == 1) | (groups.get_column("n_distinct", default=n) == 1).fill_null(
+        False
+    )
+    are_programmes = (is_single & ~rows["vague"]).sum() > rows["value"].count() / 2
+    return rows if are_programmes else rows.with_columns(pl.col("vague") | is_single)
 
 
 def described(t: Translator, row: Row, label: str | None = None) -> Row:

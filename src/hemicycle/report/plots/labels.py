@@ -31,7 +31,7 @@ def key_columns(table: pl.DataFrame) -> list[str]:
 
 
 def row_labels(t: Translator, table: pl.DataFrame, keys: Sequence[str]) -> pl.Series:
-    columns = [_written(t, table[name]) for name in keys]
+    columns = [_written(t, table[name].alias("key"), name) for name in keys]
     if not columns:
         return pl.repeat(t("chart.all_texts"), len(table), eager=True)
     return pl.Series([", ".join(row) for row in zip(*columns, strict=True)], dtype=pl.String)
@@ -39,7 +39,7 @@ def row_labels(t: Translator, table: pl.DataFrame, keys: Sequence[str]) -> pl.Se
 
 def row_keys(table: pl.DataFrame, keys: Sequence[str]) -> pl.Series:
     """Each row's keys as a JSON object of strings."""
-    columns = pl.DataFrame([as_flat(table[name]).cast(pl.String) for name in keys])
+    columns = pl.DataFrame({n: as_flat(table[n].alias("key")).cast(pl.String) for n in keys})
     rows = columns.to_dicts() if keys else [{}] * len(table)
     return pl.Series(map(json.dumps, rows), dtype=pl.String)
 
@@ -48,11 +48,11 @@ def period_label(t: Translator, day: date, period: str) -> str:
     return t.format_field(day, _PERIODS.get(period, "yMMMd"))
 
 
-def _written(t: Translator, column: pl.Series) -> list[str]:
+def _written(t: Translator, column: pl.Series, name: str) -> list[str]:
     if column.dtype == pl.Date:
-        found = [day and period_label(t, day, column.name) for day in column]
+        found = [day and period_label(t, day, name) for day in column]
     else:
-        found = as_flat(column).cast(pl.String).replace(value_labels(t, column.name)).to_list()
+        found = as_flat(column).cast(pl.String).replace(value_labels(t, name)).to_list()
     return [t("chart.no_value") if own is None else printable(own) for own in found]
 
 

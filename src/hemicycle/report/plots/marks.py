@@ -89,7 +89,9 @@ def points(rows: Sequence[Row] | str, x: Spec, y: Spec, size: int = 75) -> Spec:
             {"x": x, "y": y},
             fill={"expr": "datum.vague ? 'white' : datum.colour"},
             stroke={"expr": f"datum.vague ? '{MUTED}' : 'black'"},
-            size={"expr": f"datum.shape == 'triangle-up' ? 110 : datum.vague ? {size / 2} : {size}"},
+            size={
+                "expr": f"datum.shape == 'triangle-up' ? 110 : datum.vague ? {size / 2} : {size}"
+            },
             shape={"expr": "datum.shape || 'circle'"},
             strokeWidth=0.8,
             opacity=1,

@@ -31,7 +31,7 @@ from hemicycle.report.tables import labels_of
 from hemicycle.scoring.summary import summary_dimensions
 from hemicycle.text.translator import Translator, sentences
 
-MAX_POINTS = 40
+MAX_POINTS, _FEW_LABELS = 40, 20
 
 
 def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
@@ -40,10 +40,10 @@ def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
     every = across.select(
         "label", "keys", x="value", x_low="low", x_high="high",
         y=up["value"], y_low=up["low"], y_high=up["high"],
-        vague=pl.col("vague") | up["vague"], n=groups["n_scored"],
+        vague=pl.col("vague") | up["vague"], x_n="n", y_n=up["n"],
     )  # fmt: skip
     has_both = pl.col("x").is_not_null() & pl.col("y").is_not_null()
-    whole = every.filter(has_both).sort("n", "label", descending=[True, False])
+    whole = every.filter(has_both).sort(-(pl.col("x_n") + pl.col("y_n")), "label")
     rows, names = whole.head(MAX_POINTS), [labels_of(t, name).label for name in (x, y)]
     marks = [
         row
@@ -62,9 +62,9 @@ def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
         rules = [layer("rule", firm, own, **style) for own in (sideways, upright)]
         return view([*rules, *labelled(marks, ax, ay, width)], ax, ay)
 
-    headers = {"label": t("columns.label"), "x": names[0], "y": names[1], "n": t("columns.n")}
+    headers = {"label": t("columns.label"), "x": names[0], "y": names[1]}
     for axis, name in zip("xy", names, strict=True):
-        headers |= {f"{axis}_{e}": t(f"column_ends.{e}", name=name) for e in ("low", "high")}
+        headers |= {f"{axis}_{e}": t(f"column_ends.{e}", name=name) for e in ("low", "high", "n")}
     omissions = [
         naming(t, "chart.smaller", whole["label"][MAX_POINTS:].to_list()),
         naming(t, "chart.without_value", every.filter(~has_both)["label"].to_list()),
@@ -74,7 +74,10 @@ def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
         t("groups.plane", first=names[0], second=names[1]),
         plot,
         pl.DataFrame({header: whole[name] for name, header in headers.items()}),
-        t("count.with_value", n=rows["n"].sum()),
+        "; ".join(
+            f"{name}: {t('count.texts', n=rows[f'{axis}_n'].sum())}"
+            for axis, name in zip("xy", names, strict=True)
+        ),
         interval_legend(t, rows.rename({"x_low": "low"}), t("legend.mean")),
         sentences(omissions),
     )
@@ -106,11 +109,12 @@ def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str
             layer("line", fit, position, color=GREY, size=1.2, strokeDash=[6, 4]),
             layer("rule", firm, interval, color=FAINT, size=1.3),
         ]
-        return view([*layers, *labelled(marks, x, y, width, 55)], x, y)
+        most = _FEW_LABELS if width == NARROW else MAX_POINTS
+        return view([*layers, *labelled(marks, x, y, width, 55, most)], x, y)
 
     legend = [own.replace("─", "│") for own in interval_legend(t, rows, t("legend.position"))]
     notes = [
-        t("experts.labelled") * (len(rows) > _most_labels(NARROW)),
+        t("experts.labelled") * (len(rows) > _FEW_LABELS),
         naming(t, "experts.unmatched", every.filter(~has_both)["label"].to_list()),
     ]
     data = for_export(t, rows, t("legend.position"))
@@ -125,13 +129,11 @@ def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str
     )
 
 
-def _most_labels(width: int) -> int:
-    return MAX_POINTS // 2 if width == NARROW else MAX_POINTS
-
-
-def labelled(marks: Sequence[Row], x: Axis, y: Axis, width: int, size: int = 75) -> list[Spec]:
-    """The first marks get labels."""
-    first = marks[: _most_labels(width)]
+def labelled(
+    marks: Sequence[Row], x: Axis, y: Axis, width: int, size: int = 75, most: int = MAX_POINTS
+) -> list[Spec]:
+    """The first marks get labels, up to `most`."""
+    first = marks[:most]
     names = shortened([row["label"] for row in first], 16 if width == NARROW else 26)
     named = [row | {"label": name} for row, name in zip(first, names, strict=True)]
     labels = point_labels(named, x, y, marks[len(first) :])
