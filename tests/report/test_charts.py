@@ -168,6 +168,13 @@ def test_scores_by_party_and_year_are_drawn_over_time():
     assert data.select("Year", "AfD", "SPD").rows() == [(2017, None, -0.5), (2021, 0.5, -0.4)]
 
 
+def test_yearly_means_of_articles_are_not_joined_across_an_empty_year():
+    years = [date(year, 1, 1) for year in (2019, 2020, 2023, 2024)]
+    for n, expected in ((20, [1, 1]), (1, [3])):
+        svg = drawn(groups(outlet="A", year=years, n=n), "timeline")
+        assert [own.count("L") for own in lines(svg)] == expected
+
+
 def test_estimates_against_experts_give_fishers_interval():
     experts = [1, 3, 2, 5, 4, 7, 6, None]
     table = estimates(list("abcdefgh"), expert=experts)

@@ -59,7 +59,7 @@ def _sections(
         heading = titled(t, dimension, t("compare.by_topic"))
         common = table.filter(pl.min_horizontal("n", "n_reference") >= MIN_TEXTS_A_TOPIC)
         title = f"{title}, {t('compare.by_topic')}"
-        chart = _chart(t, common, dimension, title) if len(common) else None
+        chart = _chart(t, common, dimension, title)
         text = t("compare.topics_reading", n=MIN_TEXTS_A_TOPIC)
         if chart and len(common) < len(table):
             rest = t("compare.rare", n=len(table) - len(common), least=MIN_TEXTS_A_TOPIC)
@@ -75,7 +75,9 @@ def _sections(
     ]
 
 
-def _chart(t: Translator, table: pl.DataFrame, dimension: str, title: str) -> Chart:
+def _chart(t: Translator, table: pl.DataFrame, dimension: str, title: str) -> Chart | None:
+    if not table["difference"].count():
+        return None
     below, above = wording(dimension).directions[t.locale]
     rows = estimates(t, table, ("difference", "low", "high"), span=_WIDEST)
     rows = rows.with_columns(table["n"], pl.col("vague") | (table["n"] == 1))

@@ -126,7 +126,10 @@ def _timeline(
         if not others and _period_of(groups):
             break
         every = series.over_time(t, groups, rows, others, days)
-        chart = series.timeline(t, every, "year", title, dimension_axis(t, dimension), UNIT)
+        # Programmes come only in election years, but a year without articles is a gap.
+        shows_gaps = bool(_period_of(groups)) and (rows["n"] > 1).sum() > len(rows) / 2
+        axis = dimension_axis(t, dimension)
+        chart = series.timeline(t, every, "year", title, axis, UNIT, shows_gaps=shows_gaps)
         heading = titled(t, dimension, t("groups.by_year"))
         return [Section(heading, t("groups.change"), chart, None, "timeline", dimension)]
     return []

@@ -78,7 +78,7 @@ def shortened(labels: Sequence[str], letters: int) -> list[str]:
 
 def naming(t: Translator, key: str, labels: Sequence[str]) -> str:
     """A sentence that names what a chart leaves out, if anything."""
-    names = shortened(labels[:_MOST_NAMED], 40)
+    names = [own.replace(", ", " ") for own in shortened(labels[:_MOST_NAMED], 40)]
     if len(labels) > _MOST_NAMED:
         names.append(t("chart.others", n=len(labels) - _MOST_NAMED))
     return t(key, names=names) if names else ""

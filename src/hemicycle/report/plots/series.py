@@ -147,31 +147,40 @@ def _panel(x: Axis, y: Axis, n_periods: int, is_adjusted: bool) -> Spec:
 
 
 def timeline(
-    t: Translator, every: pl.DataFrame, period: str, title: str, axis: str, span: Span | None
+    t: Translator,
+    every: pl.DataFrame,
+    period: str,
+    title: str,
+    axis: str,
+    span: Span | None,
+    *,
+    shows_gaps: bool = False,
 ) -> Chart:
     """Of the rows from `over_time`. Each group has its own shape and dashes, and a label."""
     whole, rows, omissions = _largest(t, every, MAX_LINES)
+    rows = _with_runs(rows, period) if shows_gaps else rows.with_columns(run=0)
     marks, n_lines = _marks(t, rows, period), rows["series"].n_unique()
     styles = dict(zip(range(n_lines), zip(cycle(_SHAPES), cycle(_DASHES)), strict=False))
     firm = [row for row in marks if not row["vague"]]
     ends = span or padded([*rows["value"], *(row[end] for row in firm for end in ("low", "high"))])
 
     def plot(width: int) -> Spec:
-        lasts = list({row["panel"]: row for row in marks}.values())
-        names = shortened([row["label"] for row in lasts], 12 if width == NARROW else 22)
+        groups = rows.unique("panel", maintain_order=True)["label"].to_list()
+        names = shortened(groups, 12 if width == NARROW else 22)
         margin = 10 + LETTER * max(map(len, names), default=0)
         x, y = time_axis(t, rows["day"], period, width - 50 - margin), Axis(ends, 380, axis)
         # Groups stand a little apart, so that their intervals do not hide each other.
         shift = (x.to_value(min(2, x.pixels / 50 / max(n_lines, 1))) - x.span[0]) / 2
-        moved = [
+        moved: list[Row] = [
             row
             | {"x": row["x"] + shift * (2 * row["panel"] + 1 - n_lines), "y": row["value"]}
             | {"shape": styles[row["panel"]][0]}
             for row in marks
         ]
-        named = {row["panel"]: row for row in moved}.values()
-        labels = [row | {"label": name} for row, name in zip(named, names, strict=True)]
-        joined, position = [row for row in moved if not row["vague"]], {"x": x("x"), "y": y("y")}
+        joined = [row for row in moved if not row["vague"]]
+        lasts = {row["panel"]: row for row in (*moved, *joined)}  # The line's end, if it has one.
+        labels = [row | {"label": names[panel]} for panel, row in lasts.items()]
+        position = {"x": x("x"), "y": y("y"), "detail": {"field": "run"}}
         interval = {"x": x("x"), "y": y("low"), "y2": {"field": "high"}}
         lines = [
             layer("line", own, position, color=own[0]["colour"], size=1.8, strokeDash=dashes)
@@ -192,7 +201,7 @@ def timeline(
     legend = [own.replace("─", "│") for own in interval_legend(t, rows, t("legend.position"))]
     count = t("count.positions", n=len(rows))
     count = t("count.with_value", n=rows["n"].sum()) if "n" in rows.columns else count
-    note = sentences([t("chart.joined"), omissions])
+    note = sentences([t("chart.gaps" if shows_gaps else "chart.joined"), omissions])
     return Chart(t, title, plot, _wide(t, whole, period), count, legend, note)
 
 
