@@ -51,6 +51,7 @@ def downloaded():
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("HEMICYCLE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("HEMICYCLE_DATA", str(tmp_path / "data"))
 
 
 @pytest.fixture
@@ -134,9 +135,10 @@ def chat(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def served():
+def served(tmp_path_factory):
     """The address of `hemicycle serve`, in a process of its own."""
-    command = [sys.executable, "-m", "hemicycle", "serve", "--port", "0"]
+    command = [sys.executable, "-m", "hemicycle", "serve", "--port", "0", "--no-browser"]
+    command += ["--data-folder", tmp_path_factory.mktemp("data")]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield re.search(r"http://\S+", process.stderr.readline())[0]

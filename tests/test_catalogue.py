@@ -13,7 +13,7 @@ from pages import ROOT
 
 SOURCE = ROOT / "src" / "hemicycle"
 SHOWN = re.compile(
-    r"(api|io|scaling|scoring|text|topics|web)/|errors|records|parallel/(exec|super)"
+    r"(analyses|api|io|scaling|scoring|text|topics|web)/|errors|records|parallel/(exec|super)"
 )
 NOT_SHOWN = re.compile(
     r"api/(calibration|datasets|enrichment|evaluation|sweeps|training)|io/frames|web/server"
@@ -24,7 +24,7 @@ NOT_SHOWN = re.compile(
 DESCRIBING = {"_overview", "__repr__", "__str__", "methods", "_documentation"}
 NO_MESSAGES = (
     *("a model of your own", "be bg bs", "Your archive.", "share of tokens", "the uncertain range"),
-    *("the context model", "Die Löhne", "Nobody waits", "--", "the menu of columns"),
+    *("the context model", "Die Löhne", "Column of"),
 )
 VALUE = "\0"
 

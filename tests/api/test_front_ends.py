@@ -112,7 +112,7 @@ def test_each_front_end_spells_the_parameter_of_an_error(run, served):
     assert raised.value.parameter == "text_column"
     assert run("score", "upload.csv").err.endswith("Name one with --text-column.\n")
     sent = upload(served, "upload.csv")
-    assert sent["detail"].endswith("Name one with the menu of columns.")
+    assert sent["detail"].endswith("Choose one with “Column of texts”.")
     assert sent["parameter"] == "text_column"
 
 

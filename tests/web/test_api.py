@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 
 import httpx
 import polars as pl
@@ -100,7 +101,7 @@ def test_a_server_that_was_given_a_model_keeps_to_it():
     results = client.post("/api/score", json={"texts": RIGHT["es"]}).json()["results"]
     assert results[0]["status"] == "other_language"
     refused = client.post("/api/score", json=ONE | {"dimensions": "all"})
-    assert (refused.status_code, "--model 'multilingual'" in refused.text) == (400, True)
+    assert (refused.status_code, "“Model: multilingual”" in refused.text) == (400, True)
 
 
 def test_a_file_is_grouped_on_each_dimension(api):
@@ -109,3 +110,32 @@ def test_a_file_is_grouped_on_each_dimension(api):
     result = json.loads(api.post(address, content=table.write_csv()).text.splitlines()[-1])
     expected = hemicycle.summarise(table, "party", dimensions="all").rename({"party": "group"})
     assert result["groups"][0]["rows"] == expected.to_dicts()
+
+
+def test_every_reply_has_a_schema_or_is_a_file(api):
+    for path, methods in api.get("/openapi.json").json()["paths"].items():
+        for route in methods.values():
+            code, reply = next(iter(route["responses"].items()))
+            schema = reply.get("content", {}).get("application/json", {"schema": "a file"})[
+                "schema"
+            ]
+            assert code == "204" or (schema and "true" not in json.dumps(schema)), path
+
+
+@pytest.mark.parametrize(
+    ("options", "display", "opens"),
+    [
+        ([], ":0", True),
+        ([], "", False),
+        (["--no-browser"], ":0", False),
+    ],
+)
+def test_serve_opens_the_browser_where_there_is_one(run, monkeypatch, options, display, opens):
+    opened = []
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setenv("DISPLAY", display)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    told = run("serve", "--port", "0", *options).err
+    assert opened == re.findall(r"http://\S+", told) * opens

@@ -151,9 +151,13 @@ def _show_pulls(explained: pl.DataFrame) -> None:
     multiple=True,
     help="Accept this browser extension too. Its popup shows the origin.",
 )
+@click.option(
+    "--data-folder", type=shared.PATH, help="Where analyses are kept. Default: HEMICYCLE_DATA."
+)
+@click.option("--browser/--no-browser", default=True, help="Open the page in the browser.")
 @shared.chosen_model
 def serve(**options: Any) -> None:
-    """Score texts and files in the browser, and over a JSON API."""
+    """Analyse texts and files in the browser, and over a JSON API."""
     hemicycle.serve(**options)
 
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 import logging
 import os
 import socket
+import sys
+import threading
+import webbrowser
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -14,6 +17,7 @@ from hemicycle.api.frontend import HemicycleError, log, require_extra
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from pathlib import Path
 
     from hemicycle.api.models import ModelChoice
 
@@ -25,8 +29,10 @@ def serve(
     token: str | None = None,
     model: ModelChoice | None = None,
     extension: str | Sequence[str] = (),
+    data_folder: str | Path | None = None,
+    browser: bool = True,
 ) -> None:
-    """Score texts and files in the browser, and over a JSON API.
+    """Analyse texts and files in the browser, and over a JSON API.
 
     Args:
         port: The port to listen on. 0 takes any that is free.
@@ -34,6 +40,9 @@ def serve(
         token: The secret that requests must then bring. The default is HEMICYCLE_TOKEN.
         model: As in `load_model`. By default each request gets the one that `score` would choose.
         extension: The origins of browser extensions to accept, beside ours in Chromium.
+        data_folder: Where analyses are kept. The default is HEMICYCLE_DATA, or else the user's
+            folder for application data.
+        browser: Open the page in the browser, if the server is local and there is a display.
 
     Returns:
         Nothing, and only once the server is stopped with Ctrl-C.
@@ -66,11 +75,16 @@ def serve(
         log.setLevel(logging.WARNING)  # What `score` says about a request's texts is not for a log.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms.
         loaded = None if model is None else api.load_model(model)
-        app = create_app(loaded, token, is_local=is_loopback(host), extensions=extensions)
-        name = f"[{host}]" if ":" in host else host
-        log.warning(
-            f"Open http://{name}:{listener.getsockname()[1]} in your browser. Ctrl-C stops."
+        is_local = is_loopback(host)
+        app = create_app(
+            loaded, token, is_local=is_local, extensions=extensions, data_folder=data_folder
         )
+        name = f"[{host}]" if ":" in host else host
+        address = f"http://{name}:{listener.getsockname()[1]}"
+        log.warning(f"Open {address} in your browser. Ctrl-C stops.")
+        if browser and is_local and _has_display():
+            # In a thread, as some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         # No access log: a request's address has the name of the user's file.
         config = uvicorn.Config(app, access_log=False, log_level="warning", proxy_headers=False)
         server = uvicorn.Server(config)
@@ -80,3 +94,10 @@ def serve(
                 thread.submit(server.run, [listener]).result()
             finally:
                 server.should_exit = True
+
+
+def _has_display() -> bool:
+    """Without one, Python would start a text browser in the server's own terminal."""
+    return sys.platform in ("win32", "darwin") or any(
+        map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY"))
+    )

@@ -1,0 +1,1 @@
+"""The web app's analyses: the user's files, their scores, and how both are kept."""
