@@ -23,6 +23,7 @@ NOT_SHOWN = re.compile(
 # They describe an object to a programmer.
 DESCRIBING = {"_overview", "__repr__", "__str__", "methods", "_documentation"}
 NO_MESSAGES = (
+    *("is not missing", "is not n"),
     *("a model of your own", "be bg bs", "Your archive.", "share of tokens", "the uncertain range"),
     *("the context model", "Die Löhne", "Column of"),
 )

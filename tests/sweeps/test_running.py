@@ -58,7 +58,7 @@ def query(store, sql):
         ("[methods.ca]\nmin_count = [1, 0]", "min_count=0 is not valid"),
         ("[methods.ca]\naxis = []", "axis has no values"),
         ('langauge = "de"\n[methods.ca]', "Did you mean 'language'"),
-        ('where = { party = "Q" }\n[methods.ca]', "party is never 'Q'"),
+        ('where = { party = "Q" }\n[methods.ca]', "No row has 'Q' in the column 'party'"),
         ("[methods.lss.choices.words.a]\nfr = { left_seed = 1 }", "Did you mean 'left_seeds'"),
         ('[methods.semscale]\nvectors = "absent.vec"', "does not exist"),
     ],

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+from hemicycle.io.columns import TEXT
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import Where
 from hemicycle.io.frames import Table
+from hemicycle.io.reading import read_table
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, log, shows_progress
@@ -30,6 +33,7 @@ def calibrate(
     min_texts: int = MIN_TEXTS,
     min_political: float = MIN_POLITICAL,
     text_column: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Calibration:
@@ -44,7 +48,7 @@ def calibrate(
         max_shift: How far an angle may move.
         min_texts: Leave out the outlets that have fewer political texts.
         min_political, text_column, progress: As in `score`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         The fitted `angles`, which `score` takes, and `save(path)` to keep them. Its table
@@ -58,6 +62,8 @@ def calibrate(
         True
     """
     loaded = open_model(model, angles, filter, Runtime(truncate, trust_remote_code))
+    if where:
+        articles = read_table(articles, TEXT, text_column, where)
     outlets = read_outlets(articles, ratings, text_column=text_column, outlet_column=by)
     if teasers := outlets.articles["is_teaser"].sum():
         log.info(f"Left out {teasers:,} teasers.")

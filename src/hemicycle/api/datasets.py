@@ -8,6 +8,7 @@ import polars as pl
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import as_tuple
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.formats.bundestag.speeches import read_sittings, speech_table
 from hemicycle.io.formats.parlamint.speeches import read_corpora
 from hemicycle.io.reading import Paths, as_paths
@@ -33,6 +34,7 @@ def bundestag(
     cache: str | Path | None = None,
     refresh: bool = False,
     server: str | None = None,
+    where: Where = (),
     progress: Progress = False,
 ) -> pl.DataFrame:
     """Read or download plenary speeches, with each party's applause and heckling.
@@ -46,7 +48,7 @@ def bundestag(
         cache: The folder for downloads. The default is HEMICYCLE_CACHE, or the user's cache.
         refresh: Download again what the cache holds.
         server: A mirror to download from.
-        progress: As in `read`.
+        where, progress: As in `read`.
 
     Returns:
         A row for each speech, with its `date`, `speaker`, `group`, `text` and the reactions.
@@ -56,22 +58,24 @@ def bundestag(
         >>> speeches.select("group", "applause_linke").row(0)
         ('Linke', 1)
     """
+    rows = RowFilter.of(where)
     files, system = as_paths(paths), load_party_system(parties)
     if not (files or period):
         raise HemicycleError("Name protocols to read, or a period to download: `period=21`.")
     for number in map(int, as_tuple(period)):
         files += download_period(number, cache=cache, server=server, refresh=refresh)
     table = speech_table(read_sittings(files, system=system), system, passages=passages)
+    table = rows.of_table(table)
     return applause_agreement(table, system) if agreement else table
 
 
 @shows_progress
-def parlamint(paths: Paths, *, progress: Progress = False) -> pl.DataFrame:
+def parlamint(paths: Paths, *, where: Where = (), progress: Progress = False) -> pl.DataFrame:
     """Read the speeches of ParlaMint corpora, without the chair's turns and the stage notes.
 
     Args:
         paths: Files, folders or archives, in TEI or as text with metadata.
-        progress: As in `read`.
+        where, progress: As in `read`.
 
     Returns:
         A row for each speech, with its `date`, `speaker`, `party`, `role`, `government`,
@@ -84,7 +88,7 @@ def parlamint(paths: Paths, *, progress: Progress = False) -> pl.DataFrame:
     """
     if not (files := as_paths(paths)):
         raise HemicycleError("Name the files, folder or archive of a ParlaMint corpus.")
-    return read_corpora(files)
+    return RowFilter.of(where).of_table(read_corpora(files))
 
 
 @shows_progress
@@ -97,6 +101,7 @@ def wahlomat(
     cache: str | Path | None = None,
     refresh: bool = False,
     url: str | None = None,
+    where: Where = (),
     progress: Progress = False,
 ) -> pl.DataFrame:
     """Read or download Wahl-O-Mat theses, with each party's answer and reason.
@@ -105,7 +110,7 @@ def wahlomat(
         paths: qual-o-mat-data as a folder or archive. The default is to download it.
         angles: Give the angles that follow from the answers instead.
         url: A .tar.gz to download in place of the public one.
-        agreement, parties, cache, refresh, progress: As in `bundestag`.
+        agreement, parties, cache, refresh, where, progress: As in `bundestag`.
 
     Returns:
         A row for each thesis and party, with the `text`, the `answer` and the `reason`.
@@ -119,7 +124,7 @@ def wahlomat(
     system = load_party_system(parties)
     with step("Reading elections"):
         files = as_paths(paths or download_wahlomat(url or ARCHIVE_URL, cache, refresh))
-        answers = read_answers(files, system=system)
+        answers = RowFilter.of(where).of_table(read_answers(files, system=system))
     if angles:
         derived = angle_table(derive_angles(thesis_table(answers, system), system))
         return derived.with_columns(degrees=pl.col("angle") * 90)
@@ -138,6 +143,7 @@ def manifesto(
     cache: str | Path | None = None,
     refresh: bool = False,
     url: str | None = None,
+    where: Where = (),
     progress: Progress = False,
 ) -> pl.DataFrame:
     """Read or download the Manifesto Project's coded programmes, which may not be passed on.
@@ -149,7 +155,7 @@ def manifesto(
         country: One or more countries, such as "Germany", to download all programmes of.
         version: The version of the corpus. The default is the latest.
         url: Another API to ask. It is sent your key.
-        cache, refresh, progress: As in `bundestag`.
+        cache, refresh, where, progress: As in `bundestag`.
 
     Returns:
         A row for each coded unit, with its `text`, `code`, `document`, `year` and `language`.
@@ -177,4 +183,4 @@ def manifesto(
             log.warning(f"{len(found.missing):,} have no text: {', '.join(found.missing[:20])}.")
         table = coded_table(found.rows).hstack(found.rows.select("version"))
     log.info(TERMS)
-    return table.drop("genre")
+    return RowFilter.of(where).of_table(table.drop("genre"))

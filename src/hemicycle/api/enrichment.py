@@ -9,6 +9,7 @@ import polars as pl
 from hemicycle.errors import HemicycleError, IncompleteWarning, warn
 from hemicycle.io.columns import TEXT
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Table, as_table, frame_like
 from hemicycle.io.reading import read_table
 from hemicycle.io.text_column import texts_of
@@ -34,6 +35,7 @@ def enrich(
     cache: str | Path | None = None,
     seed: int = 0,
     text_column: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Frame:
@@ -53,7 +55,7 @@ def enrich(
         cache: The folder for replies. The default is HEMICYCLE_CACHE, or the user's cache.
         seed: Another seed gives other rewrites.
         text_column, progress: As in `read`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         Each original and then its rewrites, with `origin`, `persona` and `similarity`. A dry run
@@ -80,6 +82,7 @@ def enrich(
             ) from None
     is_file = isinstance(texts, str | Path)
     table = read_table(texts, TEXT, text_column) if is_file else as_table(texts)
+    table = RowFilter.of(where).of_table(table)
     column = texts_of(table, text_column).name
     client = Client(Server(url, llm, os.getenv(KEY_VARIABLE), concurrency), cache)
     rewrites = enrichment.plan_rewrites(table[column], tweets, seed)

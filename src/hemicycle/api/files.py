@@ -9,7 +9,8 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import unmixed
 from hemicycle.io.columns import TEXT
 from hemicycle.io.decoding import takes_encoding
-from hemicycle.io.frames import Frame, Table, Texts, as_table
+from hemicycle.io.filtering import RowFilter, Where
+from hemicycle.io.frames import Frame, Table, Texts, as_frame, as_table
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import as_paths, frame_table, is_stored, read_all
 from hemicycle.io.text_column import sample_of, text_candidates
@@ -38,6 +39,7 @@ def read(
     text_column: str | None = None,
     sheet: str | None = None,
     lines: bool = False,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> pl.DataFrame:
@@ -48,6 +50,8 @@ def read(
         text_column: The column of texts, unless its name is obvious.
         sheet: The sheet of a workbook, if several have texts.
         lines: In plain text, take each line as a text of its own.
+        where: One or more conditions that a row must meet, such as "year >= 2013",
+            "party in SPD,AfD", "speaker != Unknown" or "title contains Klima".
         progress: True shows a bar. A function is told the step, how much is done, and the total.
         encoding: Such as "cp1251", for the files that are not Unicode. The default is a guess.
 
@@ -59,7 +63,8 @@ def read(
         >>> hemicycle.read("examples/commentaries.csv").columns
         ['outlet', 'date', 'title', 'text']
     """
-    return read_all(one_input(paths), ReadOptions(TEXT, text_column, sheet, lines))
+    options = ReadOptions(TEXT, text_column, sheet, lines, where=RowFilter.of(where))
+    return read_all(one_input(paths), options)
 
 
 def write(table: Frame, path: str | Path) -> None:
@@ -89,6 +94,14 @@ def one_input(arguments: tuple[Table, ...]) -> Table:
     if len(arguments) == 1 and any(hasattr(arguments[0], name) for name in ("read", "columns")):
         return arguments[0]
     return [path for argument in arguments for path in as_paths(argument)]
+
+
+def filtered(texts: Texts, rows: RowFilter) -> Frame:
+    """A frame of the same kind, with the same index."""
+    frame = as_frame(texts)
+    if rows:
+        frame = frame[rows.kept(as_table(frame.to_native())).arg_true().to_numpy()]
+    return frame.to_native()
 
 
 def load_texts(texts: Texts, options: ReadOptions) -> pl.DataFrame:

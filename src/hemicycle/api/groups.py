@@ -11,6 +11,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import TEXT, as_tuple
 from hemicycle.io.dates import DateOrder
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Texts, as_frame, as_table, frame_like, frame_sample
 from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import Rows
@@ -52,6 +53,7 @@ def summarise(
     text_column: str | None = None,
     model: ModelChoice | None = None,
     dimensions: Dimensions = None,
+    where: Where = (),
     encoding: str | None = None,
 ) -> Frame:
     """Give each group's mean position, with its 95% interval.
@@ -73,7 +75,7 @@ def summarise(
         text_column: The column of texts, unless its name is obvious.
         model: The model that made the scores, or is to make them. The default is as in `score`.
         dimensions: As in `score`. For texts that have scores, the default is all that they have.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         A row for each group: `n`, `n_scored`, the mean `position`, its interval from `low` to
@@ -91,7 +93,8 @@ def summarise(
         as_tuple(by), every, date_column, date_order, window, flag, periods, unit, topic_column
     )
     request = ModelRequest(model, dimensions)
-    grouped, _ = _grouped(texts, grouping, request, ReadOptions(TEXT, text_column))
+    reading = ReadOptions(TEXT, text_column, where=RowFilter.of(where, date_order))
+    grouped, _ = _grouped(texts, grouping, request, reading)
     return frame_like(texts, summarise_groups(grouped, grouping))
 
 
@@ -121,6 +124,7 @@ def compare(
     quotes: Quotes = "include",
     text_column: str | None = None,
     sheet: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     cluster: str | None = None,
     progress: Progress = False,
@@ -140,7 +144,7 @@ def compare(
         report, charts: An HTML file and a folder to write, as in `make_report`.
         locale, credit, command: As in `make_report`. The sentences are in that language too.
         angles, min_political, quotes, cluster: As in `score`, for texts that have no scores yet.
-        text_column, sheet, encoding, progress: As in `read`.
+        text_column, sheet, where, encoding, progress: As in `read`.
 
     Returns:
         A row for each group, the reference last: the `n` of distinct texts with a position, the
@@ -164,7 +168,7 @@ def compare(
     grouping = Grouping(
         as_tuple(by), every, date_column, date_order, unit=unit, topic_column=topic_column
     )
-    reading = ReadOptions(TEXT, text_column, sheet)
+    reading = ReadOptions(TEXT, text_column, sheet, where=RowFilter.of(where, date_order))
     request = ModelRequest(model, dimensions, angles)
     t = translator(locale)
     grouped, facts = _grouped(
@@ -198,7 +202,9 @@ def _grouped(
         if has_scores(texts, is_model_named=is_named):
             model = request.model or DEFAULT_MODEL
             loaded = load_model(model, angles=request.angles) if is_named else None
-            scored = ScoredTable(as_table(texts), loaded, request.dimensions)
+            scored = ScoredTable(
+                reading.where.of_table(as_table(texts)), loaded, request.dimensions
+            )
             facts = partial(ScoringFacts.of_scores, scored, reading.column, grouping)
             return _grouped_scores(scored, grouping, reading.column), facts
     # Looking for quotations changes no mean unless they are to be left out.

@@ -7,16 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from hemicycle.api.files import load_texts
 from hemicycle.errors import warn
-from hemicycle.io.columns import TEXT
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.files import require_new_folder
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Table, Texts, frame_like
-from hemicycle.io.parts import ReadOptions
-from hemicycle.io.reading import is_stored, read_table
+from hemicycle.io.reading import read_table
 from hemicycle.progress import Progress, log, shows_progress, step
-from hemicycle.scaling.corpus import Corpus, Ids, Names, listed_ids
+from hemicycle.scaling.corpus import Ids, Names, listed_ids
+from hemicycle.scaling.corpus_source import CorpusSource
 from hemicycle.scaling.estimator import Anchors, Method
 from hemicycle.scaling.methods import METHODS, method_named as method_named
 from hemicycle.scaling.prompts import DEFAULTS
@@ -24,7 +23,7 @@ from hemicycle.scaling.result import Scale
 from hemicycle.scaling.row_names import with_row_names
 from hemicycle.scaling.settings import read_settings, seeds_of
 from hemicycle.scaling.word_files import with_words
-from hemicycle.text.documents import NAME, TERM, ColumnNames
+from hemicycle.text.documents import TERM, ColumnNames
 from hemicycle.text.preprocessing import Preprocessing
 
 
@@ -61,6 +60,7 @@ def fit_scale(
     period_column: str | None = None,
     sheet: str | None = None,
     save: str | Path | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
     **settings: object,
@@ -98,7 +98,7 @@ def fit_scale(
         save: A new folder to keep the scale in.
         sheet, progress: As in `read`.
         settings: The method's own settings, such as `dimensions` or `seed`. `methods` lists them.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         The scale, with the tables `positions` and `words`, further `tables`, its `provenance`,
@@ -124,8 +124,8 @@ def fit_scale(
     columns = ColumnNames(
         text_column, id_column, actor_column, debate_column, period_column, listed_ids(by)
     )
-    source = _loaded(texts, columns, counts, sheet, names=estimator.reads == "names")
-    corpus = Corpus.of(source, columns, counts=counts, documents=documents, ids=ids, terms=terms)
+    given = CorpusSource(texts, counts, documents, ids, terms, sheet, RowFilter.of(where))
+    corpus = given.corpus(columns, has_names=estimator.reads == "names")
     with step("Scaling"):
         fitted = estimator.fit_checked(corpus, estimator.prepare(corpus, steps), anchors)
     if estimator.level == "document":
@@ -166,6 +166,7 @@ def scale(
     period_column: str | None = None,
     sheet: str | None = None,
     save: str | Path | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
     **settings: object,
@@ -179,7 +180,7 @@ def scale(
         min_count, min_documents, max_share: The trimming, as there.
         text_column, id_column, actor_column, debate_column, period_column: The columns, as there.
         documents, ids, terms, sheet, save, progress: As there.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         Each document's or actor's `id`, `position`, standard error `se`, 95% interval from `low`
@@ -213,6 +214,7 @@ def place(
     id_column: str | None = None,
     period_column: str | None = None,
     sheet: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Frame:
@@ -223,7 +225,7 @@ def place(
         texts, counts, by, documents, ids, terms: As in `fit_scale`.
         text_column, id_column, period_column: The columns, as there.
         sheet, progress: As in `read`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         The columns of `scale`, with a row for each new document.
@@ -236,8 +238,9 @@ def place(
     """
     saved = fitted if isinstance(fitted, Scale) else Scale.load(fitted)
     columns = ColumnNames(text_column, id_column, period=period_column, by=listed_ids(by))
-    source = _loaded(texts, columns, counts, sheet)
-    corpus = Corpus.of(source, columns, counts=counts, documents=documents, ids=ids, terms=terms)
+    corpus = CorpusSource(texts, counts, documents, ids, terms, sheet, RowFilter.of(where)).corpus(
+        columns
+    )
     estimator = method_named(saved.provenance.method).set_params(**saved.provenance.settings)
     return frame_like(texts, estimator.place(saved, corpus))
 
@@ -285,12 +288,3 @@ def methods(*, copy_defaults: str | Path | None = None) -> pl.DataFrame:
     ]
     names = ["method", "level", "needs", "settings", "tables", "estimator"]
     return pl.DataFrame(rows, names, orient="row")
-
-
-def _loaded(
-    texts: Texts, columns: ColumnNames, counts: bool, sheet: str | None, *, names: bool = False
-) -> Texts:
-    role, chosen = (
-        (NAME, columns.actor) if names else (TERM, None) if counts else (TEXT, columns.text)
-    )
-    return load_texts(texts, ReadOptions(role, chosen, sheet)) if is_stored(texts) else texts

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from hemicycle.api.files import load_texts, one_input
+from hemicycle.api.files import filtered, load_texts, one_input
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import series_of
 from hemicycle.io.columns import TEXT, ColumnSpec, as_tuple, renames_for
 from hemicycle.io.dates import DateOrder
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import (
     Frame,
     Table,
@@ -66,6 +67,7 @@ def score(
     text_column: str | None = None,
     explain: bool = False,
     cluster: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Frame:
@@ -85,7 +87,7 @@ def score(
         explain: Add the words and sentences that pulled left and right.
         cluster: The address of a Dask scheduler to run on.
         progress: As in `read`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         Every row in its order, with `political`, each party's score, `position`, `status`,
@@ -101,8 +103,9 @@ def score(
         >>> hemicycle.score(text, dimensions="all")["immigration"].item() > 0
         True
     """
+    options = ReadOptions(TEXT, text_column, where=RowFilter.of(where))
     frame = as_frame(
-        load_texts(texts, ReadOptions(TEXT, text_column)) if is_stored(texts) else texts
+        load_texts(texts, options) if is_stored(texts) else filtered(texts, options.where)
     )
     column = choose_text(frame_sample(frame), text_column)
     table = as_table(frame.to_native(), ColumnSpec((column, "file", "reason")))
@@ -156,6 +159,7 @@ def score_files(
     sheet: str | None = None,
     lines: bool = False,
     cluster: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Frame:
@@ -173,7 +177,7 @@ def score_files(
         locale, credit, command: For these two, as in `make_report`.
         model, dimensions, angles, filter, min_political, quotes, explain, cluster: As in `score`.
         text_column, sheet, lines, progress: As in `read`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         The rows that `hemicycle score` prints, or None if there is an `output`.
@@ -195,7 +199,7 @@ def score_files(
     request = ModelRequest(model, dimensions, angles, filter)
     if is_grouped and not is_reported and quotes == "include":
         quotes = "ignore"  # The means are the same, and no text's status is shown.
-    options = ReadOptions(TEXT, text_column, sheet, lines)
+    options = ReadOptions(TEXT, text_column, sheet, lines, where=RowFilter.of(where, date_order))
     keeps_texts = not is_grouped or is_reported
     check = grouping.check if is_grouped else grouping.keys
 

@@ -9,6 +9,7 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import as_tuple
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import read_table
 from hemicycle.progress import Progress, log, shows_progress, step, track
@@ -30,6 +31,7 @@ def sweep(
     retry: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> pl.DataFrame:
@@ -42,6 +44,7 @@ def sweep(
         retry: Also repeat the runs that failed.
         jobs: How many runs go at a time. The default is one for each core.
         cluster, progress: As in `score`.
+        where: As in `read`, for every corpus, beside its own `where` in the grid.
         encoding: As in `read`.
 
     Returns:
@@ -55,7 +58,7 @@ def sweep(
     if not (store or dry_run):
         raise HemicycleError("Name the file for the results, such as `store='runs.sqlite'`.")
     with step("Planning"):
-        plan, path = make_plan(Path(grid)), Path(store) if store else None
+        plan, path = make_plan(Path(grid), where), Path(store) if store else None
     before = states(plan, path, retry=retry)
     log.info(f"{len(before):,} runs, of which {before.count('to_run'):,} are to run.")
     if dry_run or path is None:
@@ -87,6 +90,7 @@ def sensitivity(
     context_first: bool = False,
     negate: bool = False,
     party_column: str | None = None,
+    where: Where = (),
     encoding: str | None = None,
 ) -> Sensitivity:
     """Measure how much each method's results depend on the researcher's choices.
@@ -101,6 +105,8 @@ def sensitivity(
         context_first: Remove the context by least squares before the ICC is estimated.
         negate: Flip reversed runs about 0, and not about the middle of their scale.
         party_column: The column of parties, unless its name is obvious.
+        where: As in `read`. For a store, it chooses the estimates by `corpus`, `method`, `party`,
+            `actor` or `period`.
         encoding: As in `read`.
 
     Returns:
@@ -119,10 +125,10 @@ def sensitivity(
         draws, seed, context_first, negate, poles, read_references(experts)
     )
     if not (isinstance(source, str | Path) and is_store(Path(source))):
-        table = read_table(source, SCORE)
+        table = read_table(source, SCORE, where=where)
         return analyse(
             from_table(table, as_tuple(parameters), as_tuple(context), party_column), options
         )
     if parameters or context or party_column:
         raise HemicycleError("A store knows its parameters, context and parties. Leave them out.")
-    return analyse(from_store(Path(source)), options)
+    return analyse(from_store(Path(source), RowFilter.of(where)), options)

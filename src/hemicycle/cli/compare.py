@@ -17,6 +17,7 @@ from hemicycle.cli.output import MAX_ROWS_SHOWN, check, emit
 @shared.inputs()
 @shared.text_column
 @shared.sheet
+@shared.where
 @shared.encoding
 @for_groups("--by", multiple=True, metavar="COLUMN", help="Compare its values, such as outlets.")
 @shared.every(help="Compare periods, within each group of --by.")

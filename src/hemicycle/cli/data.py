@@ -16,6 +16,7 @@ _agreement = for_output(
     "--agreement", is_flag=True, help="Give the phi coefficient of each two parties instead."
 )
 _download = shared.together(
+    shared.where,
     shared.output,
     shared.cache,
     for_running("--refresh", is_flag=True, help="Download again what the cache holds."),
@@ -43,6 +44,7 @@ def bundestag(output: Path | None, **options: Any) -> None:
 
 @data.command()
 @_paths(help="Files, folders or archives, in TEI or as text with metadata.")
+@shared.where
 @shared.output
 def parlamint(output: Path | None, **options: Any) -> None:
     """Speeches of the ParlaMint corpora, with party, role and government status."""

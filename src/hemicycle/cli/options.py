@@ -71,6 +71,12 @@ inputs = partial(
 text = for_input("--text", "-t", multiple=True, help="A text, in place of files. Repeat for more.")
 text_column = column("text", "texts")
 sheet = for_input("--sheet", metavar="NAME", help="The sheet of a workbook, if several have texts.")
+where = for_input(
+    "--where",
+    multiple=True,
+    metavar="CONDITION",
+    help='Keep the rows with "year >= 2013" or "party in SPD,AfD". Repeat for more.',
+)
 encoding = for_input(
     "--encoding", metavar="NAME", help="Such as cp1251, for files that are not Unicode."
 )

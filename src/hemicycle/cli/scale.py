@@ -31,6 +31,7 @@ _corpus = shared.together(
     for_input("--documents", type=PATH, help="For --counts: each doc's actor, debate or period."),
     for_input("--by", multiple=True, metavar="COLUMN", help="Merge the rows that agree in it."),
     shared.sheet,
+    shared.where,
     shared.encoding,
     shared.text_column,
     shared.column("id", "ids"),
@@ -96,6 +97,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     given += [
         word for n in ("documents", "sheet") if options[n] for word in (f"--{n}", str(options[n]))
     ]
+    given += [word for own in options["where"] for word in ("--where", own)]
     log.info(_CALL.sub(partial(_as_command, given), "\n".join(fitted.summary())))
     if report["path"] or report["charts"]:
         api.make_report(fitted, **report)

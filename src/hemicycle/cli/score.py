@@ -32,6 +32,7 @@ _PULLS = r"(?:(\w+)_)?([a-z]+)_(words|sentences)"
 @shared.text
 @shared.text_column
 @shared.sheet
+@shared.where
 @shared.encoding
 @for_input("--lines", is_flag=True, help="In plain text, each line is a text of its own.")
 @for_groups("--by", multiple=True, metavar="COLUMN", help="Give means by it. Repeat for more.")

@@ -29,6 +29,7 @@ _FIRST = [
 
 @click.command()
 @click.argument("grid", type=PATH, help="A TOML file of corpora, methods and settings.")
+@shared.where
 @shared.encoding
 @for_output("--store", type=PATH, help="The SQLite file that keeps the runs.")
 @for_running("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
@@ -47,6 +48,7 @@ def sweep(**options: Any) -> None:
 )
 @for_input("--context", metavar="C,D", callback=comma_separated, help="Its columns such as genre.")
 @shared.column("party", "parties")
+@shared.where
 @shared.encoding
 @for_input("--experts", type=PATH, help="A table of id and known position.")
 @for_method("--left", metavar="PARTY", help="The party that belongs on the left.")

@@ -51,6 +51,7 @@ _fine_tuning = shared.together(
 @click.command()
 @click.argument("texts", type=PATH, help="A table of texts, with their labels.")
 @shared.text_column
+@shared.where
 @shared.encoding
 @for_model("--url", help="An OpenAI-compatible server. Default: HEMICYCLE_LLM_URL.")
 @for_model("--llm", metavar="NAME", help="The model's name there. Default: HEMICYCLE_LLM_MODEL.")
@@ -124,6 +125,7 @@ def train_multilingual(**options: Any) -> None:
 @_ratings
 @for_input("--by", metavar="COLUMN", help="The column of outlets, unless its name is obvious.")
 @shared.text_column
+@shared.where
 @shared.encoding
 @for_method("--angles", help="The angles to start from. Default: the model's uncalibrated ones.")
 @for_method("--max-shift", default=0.25, help="How far an angle may move.")

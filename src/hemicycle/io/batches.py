@@ -1,7 +1,7 @@
 """Read the parts of a batch into one table, in which a broken file is a row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.archives import reason_for
 from hemicycle.io.cells import series_of
+from hemicycle.io.filtering import RowFilter
 from hemicycle.io.limits import as_texts, check_length
 from hemicycle.io.merging import FILE, REASON, TEXT_MARK, TOTAL, stacked
 from hemicycle.io.parts import Document, Part
@@ -32,6 +33,7 @@ class BatchEntry:
 @dataclass(frozen=True)
 class Batch:
     entries: Sequence[BatchEntry]
+    where: RowFilter = field(default_factory=RowFilter, kw_only=True)
 
     @property
     def is_slow(self) -> bool:
@@ -42,7 +44,7 @@ class Batch:
         return self.entries[-1].progress
 
     def read(self, *, has_texts: bool = True) -> pl.DataFrame:
-        return stacked(list(self._tables(has_texts)))
+        return self.where.of_batch(stacked(list(self._tables(has_texts))))
 
     def _tables(self, has_texts: bool) -> Iterator[pl.DataFrame]:
         contents = (_read(entry, has_texts) for entry in self.entries)

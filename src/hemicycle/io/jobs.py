@@ -18,6 +18,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.io.archives import File
 from hemicycle.io.batches import Batch, UnreadableError
 from hemicycle.io.columns import ColumnSpec
+from hemicycle.io.conditions import ConditionError
 from hemicycle.io.files import cache_root
 from hemicycle.io.merging import REASON, RESULT_MARK, Rows, TableLayout, mark_unreadable, text_name
 from hemicycle.io.reading import Input
@@ -61,7 +62,7 @@ class JobResults:
 @contextmanager
 def run_job(job: Job, label: str) -> Iterator[JobResults]:
     """What is done is kept until the `with` block ends well."""
-    useless_after = (UnreadableError, BrokenPipeError)
+    useless_after = (UnreadableError, ConditionError, BrokenPipeError)
     with ExitStack() as files:
         journal = Journal.in_memory()
         try:
@@ -128,6 +129,7 @@ def _run(
     def note(record: bytes, share: float) -> int:
         layout.add(table := pl.read_ipc(record))
         if layout.n_batches == 1 and not layout.has_files:
+            job.given.options.where.check_columns(layout.tallies)
             job.check_first(layout.rows(0, table).given)
         advance(min(share, 1))
         return len(table)
@@ -150,6 +152,7 @@ def _run(
     for file in job.given.files:
         if File.at(file.path) != file:
             raise UnreadableError(f"{file.name} changed while it was read. Run again.")
+    job.given.options.where.finish(layout.tallies)
     return layout
 
 

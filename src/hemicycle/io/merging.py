@@ -13,7 +13,7 @@ from hemicycle.io.columns import free_name, renames_for
 from hemicycle.io.totals import log_totals
 
 TEXT_MARK, RESULT_MARK = "\x1e", "\x1f"
-FILE, REASON, TOTAL = "\x1dfile", "\x1dreason", "\x1dtotal"
+FILE, REASON, TOTAL, TALLY = "\x1dfile", "\x1dreason", "\x1dtotal", "\x1dtally"
 
 
 def text_name(names: Iterable[str]) -> str | None:
@@ -86,6 +86,8 @@ class TableLayout:
         self._first_failure: dict[str, int] = {}
         self.has_files = False
         self.reasons: dict[str, str] = {}
+        self.tallies: list[str] = []
+        """Of a `RowFilter`."""
         self.n_batches = 0
 
     def add(self, table: pl.DataFrame) -> None:
@@ -93,6 +95,8 @@ class TableLayout:
         self.has_files |= FILE in table.columns and table[FILE].count() > 0
         if TOTAL in table.columns:
             log_totals(table[TOTAL])
+        if TALLY in table.columns:
+            self.tallies.extend(table[TALLY].drop_nulls())
         if REASON in table.columns:
             for file, reason in table.select(FILE, REASON).drop_nulls().iter_rows():
                 self.reasons.setdefault(file, reason)
@@ -101,8 +105,8 @@ class TableLayout:
 
     def rows(self, index: int, table: pl.DataFrame) -> Rows:
         table = self._columns.conform(table)
-        if TOTAL in table.columns:
-            table = table.filter(pl.col(TOTAL).is_null()).drop(TOTAL)
+        for mark in {TOTAL, TALLY}.intersection(table.columns):
+            table = table.filter(pl.col(mark).is_null()).drop(mark)
         if self.reasons:
             # A file that breaks half-way counts as unreadable, not as its first half.
             failed_here = [file for file, at in self._first_failure.items() if at == index]

@@ -12,6 +12,7 @@ from hemicycle.io import limits
 from hemicycle.io.cells import as_flat
 from hemicycle.io.columns import TEXT, ColumnSpec
 from hemicycle.io.decoding import named_encoding
+from hemicycle.io.filtering import RowFilter
 from hemicycle.io.text_column import Sample, choose_text
 from hemicycle.progress import log
 
@@ -29,6 +30,7 @@ class ReadOptions:
     lines: bool = False
     small_batches: bool = False
     encoding: str | None = field(default_factory=named_encoding.get)
+    where: RowFilter = field(default_factory=RowFilter)
 
     @property
     def has_texts(self) -> bool:

@@ -89,10 +89,10 @@ class ReadPlan:
         self.passed_over: list[str] = []
 
     def of_files(self, files: Sequence[File]) -> Iterator[Batch]:
-        return _packed(self._entries(files), self._options.batch_bytes)
+        return _packed(self._entries(files), self._options)
 
     def of_source(self, source: Source, parts: Callable[[], Iterable[Part]]) -> Iterator[Batch]:
-        return _packed(self._guarded(source, parts, 0, source.size), self._options.batch_bytes)
+        return _packed(self._guarded(source, parts, 0, source.size), self._options)
 
     def _entries(self, files: Sequence[File]) -> Iterator[BatchEntry]:
         before, total = 0, sum(file.size for file in files)
@@ -259,14 +259,14 @@ def _refuse(reason: str) -> NoReturn:
     raise HemicycleError(reason)
 
 
-def _packed(entries: Iterable[BatchEntry], most: int) -> Iterator[Batch]:
+def _packed(entries: Iterable[BatchEntry], options: ReadOptions) -> Iterator[Batch]:
     batch: list[BatchEntry] = []
     size = 0
     for entry in entries:
-        if batch and size + entry.part.size > most:
-            yield Batch(batch)
+        if batch and size + entry.part.size > options.batch_bytes:
+            yield Batch(batch, where=options.where)
             batch, size = [], 0
         batch.append(entry)
         size += entry.part.size
     if batch:
-        yield Batch(batch)
+        yield Batch(batch, where=options.where)

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,7 @@ from hemicycle.io.batches import Batch, BatchEntry
 from hemicycle.io.cells import unmixed
 from hemicycle.io.columns import TEXT, ColumnSpec
 from hemicycle.io.decoding import Encoding
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.formats import delimited, plain, records
 from hemicycle.io.formats.press.exports import read_export
 from hemicycle.io.frames import Table, Texts, as_table
@@ -79,7 +80,7 @@ def open_input(source: Table, options: ReadOptions) -> AbstractContextManager[In
     if hasattr(source, "read"):
         return from_stream(cast("IO[bytes]", source), options)
     if hasattr(source, "columns"):
-        return nullcontext(from_table(as_table(source), options))
+        return nullcontext(from_table(options.where.of_table(as_table(source)), options))
     return nullcontext(from_paths(as_paths(source), options))
 
 
@@ -91,6 +92,8 @@ def from_paths(paths: Sequence[Path], options: ReadOptions) -> Input:
 
 
 def from_table(table: pl.DataFrame, options: ReadOptions, *, whole: bool = False) -> Input:
+    """The table has been filtered."""
+    options = replace(options, where=RowFilter())
     column = options.find(sample_of(table))
 
     def batch(rows: slice) -> Batch:
@@ -162,6 +165,7 @@ def read_all(source: Table, options: ReadOptions, *, strict: bool = False) -> pl
     for file, reason in layout.reasons.items() if strict else ():
         raise HemicycleError(f"{file}: {reason}")
     given.report(layout.reasons)
+    given.options.where.finish(layout.tallies)
     merged = pl.concat(layout.rows(*numbered).joined() for numbered in enumerate(tables))
     return pl.DataFrame([unmixed(column) for column in merged])
 
@@ -170,21 +174,25 @@ def _read(batch: Batch, has_texts: bool) -> tuple[pl.DataFrame, float]:
     return batch.read(has_texts=has_texts), batch.progress
 
 
-def read_table(source: Table, role: ColumnSpec = TEXT, column: str | None = None) -> pl.DataFrame:
+def read_table(
+    source: Table, role: ColumnSpec = TEXT, column: str | None = None, where: Where = ()
+) -> pl.DataFrame:
     """A frame, or files that have a column for `role` or the one named. No file may fail."""
+    options = ReadOptions(role, column, where=RowFilter.of(where))
     if hasattr(source, "columns"):
-        return frame_table(source, ReadOptions(role, column))
-    return read_all(source, ReadOptions(role, column), strict=True)
+        return frame_table(source, options)
+    return read_all(source, options, strict=True)
 
 
 def frame_table(frame: Texts, options: ReadOptions) -> pl.DataFrame:
-    """All columns, and all rows but those of totals."""
+    """All columns, and the rows that meet the conditions and are no totals."""
     table = as_table(frame)
     if options.has_texts and not options.column:
         found = text_candidates(sample_of(table))
     else:
         found = options.role.candidates(table.columns, options.column)
-    return without_totals(table, found[0], has_texts=options.has_texts) if found else table
+    rows = without_totals(table, found[0], has_texts=options.has_texts) if found else table
+    return options.where.of_table(rows)
 
 
 def name_of(source: Table) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from hemicycle.errors import HemicycleError
-from hemicycle.io.columns import TEXT, find_column
+from hemicycle.io.columns import TEXT, as_tuple, find_column
+from hemicycle.io.conditions import Condition
+from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.limits import as_texts
 from hemicycle.io.names import as_names, keyed_as, spelled_as
 from hemicycle.io.reading import read_table
@@ -37,10 +39,10 @@ class SweepCorpus:
         return [column for column in METADATA if column in self.corpus.table.columns]
 
 
-def prepare_corpus(name: str, spec: CorpusSpec, folder: Path) -> SweepCorpus:
+def prepare_corpus(name: str, spec: CorpusSpec, folder: Path, where: Where = ()) -> SweepCorpus:
     """Paths start from `folder`."""
     try:
-        table = _chosen_rows(_read(spec, folder), spec)
+        table = _sample(_row_filter(spec, where).of_table(_read(spec, folder)), spec)
         corpus = _reduced(table, spec)
         documents = corpus.documents(("party",)).table
         sides = spec.model_dump(include={"left", "right"}, exclude_none=True)
@@ -78,16 +80,17 @@ def _read(spec: CorpusSpec, folder: Path) -> pl.DataFrame:
     return read_table(paths, TERM) if spec.counts else read_table(paths, TEXT, spec.text_column)
 
 
-def _chosen_rows(table: pl.DataFrame, spec: CorpusSpec) -> pl.DataFrame:
-    is_kept = pl.repeat(True, len(table), eager=True)
-    for name, values in spec.where.items():
-        column = as_names(as_ids(table[find_column(table.columns, name)]))
-        listed = values if isinstance(values, tuple) else (values,)
-        wanted = [str(value).lower() if isinstance(value, bool) else str(value) for value in listed]
-        wanted = spelled_as(wanted, column)
-        refuse_unknown(wanted, column.drop_nulls().unique().to_list(), f"{name} is never")
-        is_kept &= column.is_in(wanted).fill_null(False)
-    table = table.filter(is_kept)
+def _row_filter(spec: CorpusSpec, further: Where) -> RowFilter:
+    if isinstance(spec.where, dict):
+        own = tuple(Condition(name, "in", as_tuple(values)) for name, values in spec.where.items())
+    else:
+        own = RowFilter.of(spec.where).conditions
+    return RowFilter(
+        (*own, *RowFilter.of(further).conditions), is_strict=isinstance(spec.where, dict)
+    )
+
+
+def _sample(table: pl.DataFrame, spec: CorpusSpec) -> pl.DataFrame:
     if spec.sample is None or spec.sample >= len(table):
         return table
     if spec.counts:

@@ -27,7 +27,8 @@ class CorpusSpec(Record):
     country: str | None = None
     genre: str | None = None
     language: str | None = None
-    where: dict[str, Value | tuple[Value, ...]] = Field(default_factory=dict)
+    where: dict[str, Value | tuple[Value, ...]] | str | tuple[str, ...] = ()
+    """Each column's values, or conditions."""
     sample: Annotated[int, Field(ge=2)] | None = None
     by: str | tuple[str, ...] = ()
     left: str | None = None

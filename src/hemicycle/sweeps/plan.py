@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.files import require_existing
+from hemicycle.io.filtering import Where
 from hemicycle.models.transformer.checkpoint import is_checkpoint
 from hemicycle.models.word_vectors import TEXT_SUFFIXES
 from hemicycle.scaling.estimator import Method
@@ -46,9 +47,11 @@ class SweepPlan:
     runs: list[Run]
 
 
-def make_plan(path: Path) -> SweepPlan:
+def make_plan(path: Path, where: Where = ()) -> SweepPlan:
     grid = read_grid(path)
-    corpora = {name: prepare_corpus(name, spec, path.parent) for name, spec in grid.corpora.items()}
+    corpora = {
+        name: prepare_corpus(name, spec, path.parent, where) for name, spec in grid.corpora.items()
+    }
     runs: dict[str, Run] = {}
     for count, run in enumerate(_runs(grid, corpora, path.parent.absolute())):
         if count >= MAX_RUNS:

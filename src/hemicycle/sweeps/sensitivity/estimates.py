@@ -9,6 +9,7 @@ import polars as pl
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import PARTY, ColumnSpec, as_numbers, find_column, refuse
+from hemicycle.io.filtering import RowFilter
 from hemicycle.io.names import as_names
 from hemicycle.sweeps.store import as_text, open_store
 from hemicycle.text.documents import as_ids
@@ -16,6 +17,7 @@ from hemicycle.text.documents import as_ids
 SCORE = ColumnSpec(("position", "score", "estimate"))
 
 _METHOD, _SEED = ColumnSpec(("method", "algorithm", "methode")), ColumnSpec(("seed", "random_seed"))
+_KINDS = ("corpus", "method", "party", "actor", "period")
 _CURRENT = "FROM runs JOIN corpora USING (corpus, input_hash) WHERE status != 'skipped'"
 
 
@@ -35,7 +37,7 @@ class MethodEstimates:
     seconds: float | None = None
 
 
-def from_store(path: Path) -> Iterator[MethodEstimates]:
+def from_store(path: Path, where: RowFilter) -> Iterator[MethodEstimates]:
     """Runs on an earlier state of a corpus are left out."""
     with open_store(path) as store:
         runs = store.query(
@@ -48,12 +50,24 @@ def from_store(path: Path) -> Iterator[MethodEstimates]:
         poles = {corpus: (left, right) for corpus, left, right in sides.drop_nulls().iter_rows()}
         rated = store.query("SELECT * FROM experts").group_by("corpus")
         experts = {corpus: dict(own.drop("corpus").iter_rows()) for (corpus,), own in rated}
+        kept = None
+        if where:
+            listed = ", ".join(_KINDS)
+            kinds = f"SELECT DISTINCT {listed} FROM estimates JOIN runs USING (run)"
+            kept = where.of_table(store.query(kinds))
+            runs = runs.join(kept, ["corpus", "method"], "semi", maintain_order="left")
         for (method,), own in runs.group_by("method", maintain_order=True):
             rows = store.query(
                 "SELECT run, party, actor, period, position FROM estimates WHERE position NOT NULL "
                 f"AND party NOT NULL AND run IN (SELECT run {_CURRENT} AND method = ?)",
                 method,
             )
+            if kept is not None:
+                named = rows.join(
+                    own.select("run", "corpus", "method"), "run", maintain_order="left"
+                )
+                named = named.join(kept, _KINDS, "semi", nulls_equal=True, maintain_order="left")
+                rows = named.select(rows.columns)
             done = own.filter(status="ok")
             yield MethodEstimates(
                 method,
