@@ -42,6 +42,7 @@ def fit_scale(
     preset: str | None = None,
     language: str | None = None,
     other_languages: bool | None = None,
+    compounds: str | Path | Sequence[str | Path] | None = None,
     stop_words: bool | None = None,
     remove: str | Path | Sequence[str | Path] | None = None,
     numbers: bool | None = None,
@@ -82,6 +83,7 @@ def fit_scale(
         preset: "quanteda" counts words as that R package does, as `solver="quanteda"` also does.
         language: Such as "de" or "en". The default is the texts' own.
         other_languages: Scale the documents in another language too.
+        compounds: Phrases such as "freie wähler" to count as one word each, or files of them.
         stop_words: Drop the language's function words.
         remove: Further words, patterns such as "sozial*" and phrases to drop, or files of them.
         numbers: Keep numbers.
@@ -148,6 +150,7 @@ def scale(
     preset: str | None = None,
     language: str | None = None,
     other_languages: bool | None = None,
+    compounds: str | Path | Sequence[str | Path] | None = None,
     stop_words: bool | None = None,
     remove: str | Path | Sequence[str | Path] | None = None,
     numbers: bool | None = None,
@@ -176,7 +179,7 @@ def scale(
     Args:
         method, texts, counts, left, right, references, seeds, by, settings: As in `fit_scale`.
         preset, language, other_languages: The preprocessing, as there.
-        stop_words, remove, numbers, stem, ngrams: Its further steps, as there.
+        compounds, stop_words, remove, numbers, stem, ngrams: Its further steps, as there.
         min_count, min_documents, max_share: The trimming, as there.
         text_column, id_column, actor_column, debate_column, period_column: The columns, as there.
         documents, ids, terms, sheet, save, progress: As there.

@@ -75,7 +75,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     options["by"] += tuple(filter(None, [options.pop("document_column")]))
     settings = {key: v for key in ("language", "seed", "url", "llm") if (v := options.pop(key))}
     for key, value in (_pair(setting, options) for setting in options.pop("settings")):
-        is_further = key == "remove" and key in settings
+        is_further = key in ("compounds", "remove") and key in settings
         settings[key] = f"{settings[key]},{value}" if is_further else value
     for name in filter(tables.get, tables):
         if name not in method_named(method).gives:

@@ -189,8 +189,8 @@ def _methods(t: Translator, scale: Scale) -> str:
 
 def _preprocessing(t: Translator, about: Provenance) -> list[str]:
     chosen = about.preprocessing.model_dump(exclude_defaults=True)
-    if "remove" in chosen:
-        chosen["remove"] = len(chosen["remove"])
+    for key in chosen.keys() & {"compounds", "remove"}:
+        chosen[key] = len(chosen[key])
     known = t.names("steps")
     steps = [t(f"steps.{key}", n=value) for key, value in chosen.items() if key in known and value]
     steps += [t("steps.no_numbers")] * (not about.preprocessing.numbers)

@@ -14,7 +14,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.scaling.foreign import stray_documents
 from hemicycle.scaling.svd import require_axes
 from hemicycle.scaling.units import Units
-from hemicycle.scaling.word_files import unmatched_notes
+from hemicycle.scaling.word_files import unmatched_step_notes
 from hemicycle.scaling.workspace import Workspace
 from hemicycle.text.counts import Counts, SparseMatrix
 from hemicycle.text.documents import Documents, factorize
@@ -155,7 +155,7 @@ def prepare(
     # Rows without a group count for nothing, not even towards the trimming.
     has_id = documents.table["id"].is_not_null().to_numpy()[document_of]
     whole = parts.summed(np.where(has_id, document_of, -1), len(documents.table))
-    texts, notes = _texts(documents), unmatched_notes("remove", parts.unmatched)
+    texts, notes = _texts(documents), unmatched_step_notes(preprocessing, parts.unmatched)
     is_foreign = np.zeros(len(documents.table), dtype=bool)
     if (
         texts is not None

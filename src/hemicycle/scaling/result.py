@@ -71,8 +71,8 @@ class Scale(Displayed):
         """What was done to the texts, how the fit went, and what to beware of."""
         about = self.provenance
         steps = about.preprocessing.model_dump(exclude_defaults=True)
-        if "remove" in steps:
-            steps["remove"] = f"({shortened(steps['remove'], 5)})"
+        for key in steps.keys() & {"compounds", "remove"}:
+            steps[key] = f"({shortened(steps[key], 5)})"
         lines = [f"Preprocessing: {', '.join(f'{k}={v}' for k, v in steps.items()) or 'none'}."]
         if "words" in self.tables:
             lines.append(f"{len(self.words):,} terms have a weight.")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,18 @@ from hemicycle.io.files import require_existing
 from hemicycle.io.formats.plain import read_text
 from hemicycle.io.reading import read_table
 from hemicycle.text.documents import TERM, as_ids
+from hemicycle.text.preprocessing import Preprocessing
 from hemicycle.text.word_lists import Stemming, is_pattern, matches, shortened
 
 _LOOKED_UP = ("queries", "left_words", "right_words")
-WORD_LISTS = ("remove", "left_seeds", "right_seeds", *_LOOKED_UP)
+WORD_LISTS = ("compounds", "remove", "left_seeds", "right_seeds", *_LOOKED_UP)
 
 _TABLES = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl")
 _SUFFIXES = (*_TABLES, ".txt", ".text", ".csv", ".tsv", ".md", ".lst", ".list", ".dic", ".dat")
 # R writes a list under the header "x", and a list in JSON is read as "text".
-_WORD = ColumnSpec((*TERM.names, "terms", "words", "stopword", "stopwords", "wörter", "x", "text"))
+_WORD = ColumnSpec(
+    (*TERM.names, "terms", "words", "stopword", "stopwords", "wörter", "collocation", "x", "text")
+)
 
 
 def listed(text: str) -> list[str]:
@@ -56,6 +59,13 @@ def with_terms(settings: Mapping[str, Any], terms: pl.Series, stem: Stemming) ->
 
 def unmatched_notes(setting: str, entries: Sequence[str]) -> tuple[str, ...]:
     return (f"In `{setting}=`, nothing matched {shortened(entries)}.",) * bool(entries)
+
+
+def unmatched_step_notes(steps: Preprocessing, unmatched: Collection[str]) -> tuple[str, ...]:
+    return (
+        *unmatched_notes("compounds", [entry for entry in steps.compounds if entry in unmatched]),
+        *unmatched_notes("remove", [entry for entry in steps.remove if entry in unmatched]),
+    )
 
 
 def _words(item: object, folder: Path) -> list[Any]:

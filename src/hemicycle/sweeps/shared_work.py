@@ -49,7 +49,9 @@ class SharedWork(Workspace):
         """Stop words and stems of single words follow from the counts of all words."""
         if isinstance(documents.content, Counts):
             return count_parts(documents, preprocessing, sentences=sentences)
-        has_phrases = preprocessing.ngrams > 1 or bool(preprocessing.remove)
+        has_phrases = preprocessing.ngrams > 1 or any(
+            (preprocessing.remove, preprocessing.compounds)
+        )
         plain = Preprocessing(preset=preprocessing.preset, language=preprocessing.language)
         steps = preprocessing if has_phrases else plain
 

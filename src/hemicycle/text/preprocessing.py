@@ -3,25 +3,27 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, Self
+from itertools import compress
+from typing import Any, Literal, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from scipy.sparse import csr_array, vstack
 
-from hemicycle.arrays import IndexArray
+from hemicycle.arrays import BoolArray, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.limits import batch_slices
 from hemicycle.parallel.threads import thread_map
 from hemicycle.records import Record
 from hemicycle.text.counts import Counts, SparseMatrix
 from hemicycle.text.numbering import KeyIndex, PoisonLock, RowCache
+from hemicycle.text.phrases import Compounder, PhraseFinder, spans, without
 from hemicycle.text.quanteda import QuantedaTokeniser
 from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 from hemicycle.text.tokens import Tokeniser, Tokens, appended
-from hemicycle.text.word_lists import EXACT, matches, occurrences, split_entries
+from hemicycle.text.word_lists import EXACT, matches, split_entries
 from hemicycle.text.words import CURRENT_RULES, TokenRules
 
 _KEY_FACTOR = np.uint64(0x9E3779B97F4A7C15)
@@ -37,6 +39,8 @@ class Preprocessing(Record):
     language: str | None = None
     other_languages: bool = False
     """Whether documents in another language than the rest get a position."""
+    compounds: tuple[str, ...] = ()
+    """Phrases that become one token each, before anything is left out."""
     stop_words: bool | None = False
     """None leaves them out if there is a list for the language."""
     remove: tuple[str, ...] = ()
@@ -48,6 +52,16 @@ class Preprocessing(Record):
     min_documents: int = Field(default=1, ge=1)
     max_share: float = Field(default=1, gt=0, le=1)
     """Of the documents that a term may be in."""
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Stored runs and counts are named by the settings, and older ones know no compounds."""
+        return {key: value for key, value in dump(self).items() if value or key != "compounds"}
+
+    @property
+    def removed_terms(self) -> list[str]:
+        """The entries of `remove` that may name an n-gram or a compound."""
+        return [e for e in self.remove if ("_" in e or " " in e) and e[0] != EXACT]
 
     def in_language(self, language: str) -> Self:
         has_list = language in stop_word_languages()
@@ -66,9 +80,22 @@ class Preprocessing(Record):
             )
         return self.stems_of(words).clone().scatter(is_out.arg_true(), None)
 
+    def is_word(self, tokens: pl.Series) -> pl.Series:
+        """And not punctuation."""
+        return tokens.str.contains(r"^\w") | (self.preset == "quanteda")
+
     def stems_of(self, words: pl.Series) -> pl.Series:
+        """A compound's words are stemmed one by one, as an n-gram's are, but not in quanteda."""
         if not self.stem:
             return words
+        stems = self._stems(words)
+        if not self.compounds or self.preset == "quanteda":
+            return stems
+        places = words.str.contains("_").arg_true()
+        joined = ["_".join(self._stems(parts)) for parts in words.gather(places).str.split("_")]
+        return stems.scatter(places, pl.Series(joined, dtype=pl.String))
+
+    def _stems(self, words: pl.Series) -> pl.Series:
         if self.language in _LEMMATISED:
             from simplemma import lemmatize
 
@@ -101,28 +128,47 @@ class Preprocessing(Record):
         return is_stop_word(words, self.language)
 
 
-class _Remover:
-    """Tokenises, takes out what `remove` lists, and keeps the entries that it has found."""
+class TokenSteps:
+    """Tokenises, joins the `compounds`, and takes out what `remove` lists. Threads may share it."""
 
     def __init__(self, preprocessing: Preprocessing, rules: TokenRules = CURRENT_RULES) -> None:
-        self._tokenise, self._stem = preprocessing.tokeniser(rules), preprocessing.stems_of
-        if preprocessing.preset == "quanteda":  # There, words are removed before stemming.
-            self._stem = Preprocessing().stems_of
+        self.tokenise = preprocessing.tokeniser(rules)
+        # In quanteda, words are joined and removed before stemming.
+        stem = (Preprocessing() if preprocessing.preset == "quanteda" else preprocessing).stems_of
+
+        def finder(entries: Sequence[str], shortest: int) -> PhraseFinder:
+            split = split_entries(entries, preprocessing.tokeniser(rules)) if entries else {}
+            return PhraseFinder([split[e] * (len(split[e]) >= shortest) for e in entries], stem)
+
+        self._compounds = preprocessing.compounds
+        self._to_join = finder([entry.replace("_", " ") for entry in self._compounds], 2)
+        self._join = Compounder(self._to_join)
         # An entry with an underscore names a term such as an n-gram, whose words stay.
-        entries = [e for e in preprocessing.remove if "_" not in e or e[0] == EXACT]
-        self._phrases = split_entries(entries, preprocessing.tokeniser(rules)) if entries else {}
-        self.found: set[str] = set()
+        self._removed = [e for e in preprocessing.remove if "_" not in e or e[0] == EXACT]
+        self._to_remove = finder(self._removed, 1)
 
     def __call__(self, texts: pl.Series) -> Tokens:
-        tokens = self._tokenise(texts)
-        if not self._phrases:
-            return tokens
+        tokens = self.joined(self.tokenise(texts))[0]
+        return without(tokens, self.is_removed(tokens))
+
+    def joined(self, tokens: Tokens) -> tuple[Tokens, BoolArray]:
+        """And which of the given tokens were joined to the one before."""
+        if not self._compounds:
+            return tokens, np.zeros(len(tokens.type_of), dtype=bool)
+        return self._join(tokens)
+
+    def is_removed(self, tokens: Tokens) -> BoolArray:
         is_out = np.zeros(len(tokens.type_of), dtype=bool)
-        for entry, places in occurrences(self._phrases, tokens, self._stem):
-            self.found.add(entry)
-            is_out[places] = True
-        bounds = tokens.bounds - np.searchsorted(np.flatnonzero(is_out), tokens.bounds)
-        return Tokens(tokens.types, tokens.type_of[~is_out], bounds)
+        if self._removed:
+            found = self._to_remove(tokens)
+            is_out[spans(found.start, found.length)] = True
+        return is_out
+
+    @property
+    def found(self) -> set[str]:
+        """The entries that have occurred so far."""
+        joined = compress(self._compounds, self._to_join.was_found)
+        return {*joined, *compress(self._removed, self._to_remove.was_found)}
 
 
 def _without(
@@ -141,6 +187,8 @@ def recount_terms(counts: Counts, preprocessing: Preprocessing) -> Counts:
     """As `count_terms`, for a table of counts."""
     if preprocessing.ngrams > 1:
         raise HemicycleError("N-grams need the texts. A count table has lost the words' order.")
+    if preprocessing.compounds:
+        raise HemicycleError("Compounds need the texts. A count table has lost the words' order.")
     counts, found = _without(counts, preprocessing.remove, preprocessing, are_stems=False)
     names = preprocessing.terms_of(counts.terms)
     counts = counts if names.equals(counts.terms) else counts.renamed(names)
@@ -159,21 +207,25 @@ def count_terms(
     del batches
     matrix = csr_array(vstack(parts, format="csr"))
     counts = Counts(matrix, counter.terms.gather(order).alias("term"))
+    if preprocessing.compounds or preprocessing.remove:  # They may take all of a word's tokens.
+        counts = counts.of_terms(counts.frequencies > 0)
+    if preprocessing.ngrams > 1 and counts.terms.is_duplicated().any():  # An n-gram and a compound.
+        counts = counts.renamed(counts.terms)
     # An n-gram reaches across stop words, so a phrase may match it and no text.
-    phrases = [e for e in preprocessing.remove if ("_" in e or " " in e) and e[0] != EXACT]
-    counts, found = _without(counts, phrases, preprocessing, are_stems=True)
+    counts, found = _without(counts, preprocessing.removed_terms, preprocessing, are_stems=True)
     return _noting(counts, preprocessing, found | counter.tokenise.found)
 
 
 def _noting(counts: Counts, preprocessing: Preprocessing, found: set[str]) -> Counts:
-    return replace(counts, unmatched=tuple(e for e in preprocessing.remove if e not in found))
+    entries = (*preprocessing.compounds, *preprocessing.remove)
+    return replace(counts, unmatched=tuple(e for e in entries if e not in found))
 
 
 def term_sequences(
     texts: pl.Series, preprocessing: Preprocessing, terms: pl.Series
 ) -> list[NDArray[np.int32]]:
     """Each text's words in their order, as places in `terms`. Other words are left out."""
-    tokenise, place_of_type, vocabulary = _Remover(preprocessing), RowCache(), pl.Enum(terms)
+    tokenise, place_of_type, vocabulary = TokenSteps(preprocessing), RowCache(), pl.Enum(terms)
 
     def places(words: pl.Series) -> IndexArray:
         known = preprocessing.terms_of(words).cast(vocabulary, strict=False)
@@ -208,7 +260,7 @@ class _Counter:
     """A term keeps its number from one batch to the next. Threads may share it."""
 
     def __init__(self, preprocessing: Preprocessing, rules: TokenRules) -> None:
-        self._preprocessing, self.tokenise = preprocessing, _Remover(preprocessing, rules)
+        self._preprocessing, self.tokenise = preprocessing, TokenSteps(preprocessing, rules)
         self._numbering, self._term_of_type, self._lock = KeyIndex(), RowCache(), PoisonLock()
         self.terms = pl.Series(dtype=pl.String)
 
@@ -230,7 +282,7 @@ class _Counter:
 
     def _number(self, words: pl.Series) -> IndexArray:
         terms = self._preprocessing.terms_of(words)
-        is_word = words.str.contains(r"^\w") | (self._preprocessing.preset == "quanteda")
+        is_word = self._preprocessing.is_word(words)
         numbers = np.where(is_word, _STOP, _BREAK)
         kept = (is_word & terms.is_not_null()).to_numpy()
         numbers[kept], new = self._numbering.number(terms.filter(kept).hash().to_numpy())

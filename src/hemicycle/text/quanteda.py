@@ -4,12 +4,14 @@ They are Unicode's words (UAX 29), joined at hyphens, with links, tags and symbo
 """
 
 import re
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from hemicycle.text.numbering import KeyIndex, PoisonLock
-from hemicycle.text.tokens import Tokens, appended
+from hemicycle.text.normalisation import each, where_found
+from hemicycle.text.tokens import Tokeniser, Tokens, appended
+from hemicycle.text.words import Texts
 
 _MARKS = r"[\p{wb=Extend}\p{wb=Format}\p{wb=ZWJ}]*"
 _LETTER = rf"[\p{{wb=ALetter}}\p{{wb=Hebrew_Letter}}\p{{Hangul}}]{_MARKS}"
@@ -28,26 +30,31 @@ _UNSPACED = r"(?:[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u34
 _SYMBOL = rf"\p{{wb=RI}}{{2}}|\S(?:{_MARKS}\u200d\p{{Extended_Pictographic}})*{_MARKS}"
 _TOKEN = "|".join((_LINK, _ADDRESS, _TAG, _UNSPACED, _WORD, _SYMBOL))
 _DROPPED = r"^(?:\p{P}|[\p{Z}\p{C}\p{M}]+)$"
+_NO_TAG = "\ufdd0"  # No character. It stands in for "<", as `Tokeniser` would take out HTML tags.
 
 
-class QuantedaTokeniser:
-    """As in `Tokeniser`, a type keeps its number from one call to the next, in any thread."""
+class QuantedaTokeniser(Tokeniser):
+    """No token spans a space, so here too only new forms go through the patterns."""
 
-    def __init__(self) -> None:
-        self._numbers, self._types = KeyIndex(), pl.Series(dtype=pl.String)
-        self._lock = PoisonLock()
+    def __call__(self, texts: Texts) -> Tokens:
+        given = pl.Series("text", texts, dtype=pl.String)
+        return super().__call__(where_found(given, "<", lambda own: _swapped(own, "<", _NO_TAG)))
 
-    def __call__(self, texts: pl.Series) -> Tokens:
-        texts = texts.fill_null("").str.normalize("NFC")
-        if texts.str.contains(_UNSPACED).any():
-            texts = pl.Series([re.sub(_UNSPACED, _with_spaces, text) for text in texts])
-        word = pl.element().filter(~pl.element().str.contains(_DROPPED)).str.to_lowercase()
-        lists = texts.str.extract_all(_TOKEN).list.eval(word)
-        tokens = lists.explode().drop_nulls()
-        with self._lock:
-            type_of, new = self._numbers.number(tokens.hash().to_numpy())
-            self._types = types = appended(self._types, tokens.gather(new))
-        return Tokens(types, type_of, np.cumsum([0, *lists.list.len()], dtype=np.intp))
+    def _learn(self, forms: pl.Series) -> None:
+        forms = _swapped(forms, _NO_TAG, "<").str.normalize("NFC")
+        forms = where_found(forms, _UNSPACED, each(partial(re.sub, _UNSPACED, _with_spaces)))
+        found = forms.str.extract_all(_TOKEN).to_frame("token").with_row_index().explode("token")
+        found = found.filter(~pl.col("token").str.contains(_DROPPED))
+        tokens = found["token"].str.to_lowercase()
+        type_of, new = self._type_numbers.number(tokens.hash().to_numpy())
+        self._types = appended(self._types, tokens.gather(new))
+        ends = np.bincount(found["index"], minlength=len(forms)).cumsum(dtype=np.uint32)
+        self._form_bounds = np.append(self._form_bounds, ends + self._form_bounds[-1])
+        self._form_types = np.append(self._form_types, type_of)
+
+
+def _swapped(texts: pl.Series, old: str, new: str) -> pl.Series:
+    return texts.str.replace_all(old, new, literal=True)
 
 
 def _with_spaces(run: re.Match[str]) -> str:
