@@ -4,7 +4,6 @@ import os
 import time
 from pathlib import Path
 
-import httpx
 import polars as pl
 
 import hemicycle
@@ -21,10 +20,6 @@ ARCHIVE = ARTICLES.select(
     Volltext="text",
 )
 """Neither the groups nor the dates have a usual name, and the numbers could be days."""
-
-
-def client(served):
-    return httpx.Client(base_url=f"{served}/api", trust_env=False, timeout=100)
 
 
 class StoredAnalysis:

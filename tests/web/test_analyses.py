@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -14,22 +15,18 @@ import pytest
 from hypothesis import given, strategies as st
 
 import hemicycle
-from analyses import ARCHIVE, ARTICLES, GERMAN, StoredAnalysis, client, make_endless, scored
+from analyses import ARCHIVE, ARTICLES, GERMAN, StoredAnalysis, make_endless, scored
 from documents import pdf, workbook
 from hemicycle.analyses.columns import columns_of, likely_roles
-from hemicycle.analyses.store import AnalysisFolder
-from hemicycle.api.analyses import ScoreSettings, Workbench
+from hemicycle.analyses.scores import StoredScores, score_inputs
+from hemicycle.analyses.store import AnalysisFolder, AnalysisStore
+from hemicycle.api.analyses import ReadSettings, ScoreSettings, Workbench
+from hemicycle.progress import showing
 from hemicycle.scoring.loading import SHIPPED_FOLDER
 from samples import LEFT, RECIPE, RIGHT
 
 DAYS = [f"{n % 28 + 1}.{n // 28 % 12 + 1}.{2020 + n // 336}" for n in range(400)]
 CSV = {"archiv.csv": ARCHIVE.write_csv()}
-
-
-@pytest.fixture(scope="module")
-def api(served):
-    with client(served) as api:
-        yield api
 
 
 def names(analysis, kind):
@@ -163,6 +160,25 @@ def test_a_run_whose_server_was_killed_is_interrupted_and_can_go_on(api):
     assert analysis.read()["job"]["state"] == "interrupted"
     mend()
     assert analysis.run()["outcome"]["n_texts"] == 18
+
+
+def test_scoring_goes_on_where_it_stopped(tmp_path, monkeypatch, caplog):
+    def stop_half_way(step, done, total):
+        if step == "Scoring" and done > 0.5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("hemicycle.io.limits.BATCH_BYTES", 1000)
+    folder = AnalysisStore().create("Test")
+    ARTICLES.write_parquet(folder.files / "a.parquet", row_group_size=2)
+    monkeypatch.chdir(folder.files)
+    score = partial(score_inputs, folder.results, ReadSettings(), ScoreSettings(), "fast")
+    with pytest.raises(KeyboardInterrupt), showing(stop_half_way):
+        score()
+    folder.clear_results()  # As each start does.
+    with caplog.at_level("INFO", "hemicycle"):
+        scores = StoredScores(folder.results, score()).scores()
+    assert "Going on after" in caplog.text
+    assert scores["position"].equals(hemicycle.score(ARTICLES)["position"])
 
 
 def test_an_analysis_of_a_later_release_is_listed_and_can_be_deleted(api):

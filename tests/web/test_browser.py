@@ -10,7 +10,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import hemicycle
-from analyses import ARCHIVE, ARTICLES, StoredAnalysis, client, make_endless, scored
+from analyses import ARCHIVE, ARTICLES, StoredAnalysis, make_endless, scored
 from documents import pdf, workbook
 from hemicycle.web.messages import CONTROLS
 from programmes import LEFT, RIGHT, speeches
@@ -25,12 +25,6 @@ DROP = """files => {
 }"""
 
 expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def api(served):
-    with client(served) as api:
-        yield api
 
 
 @pytest.fixture(scope="module")
@@ -176,6 +170,17 @@ def test_results_follow_the_menus_whenever_replies_come_and_after_a_reload(page,
     page.reload()
     expect(page.get_by_label("Gruppieren nach")).to_have_value("Nr")
     expect(page.locator("#numbers tbody tr")).to_have_count(18)
+
+
+def test_a_date_that_cannot_be_read_is_named_and_can_be_done_without(page, visit, api):
+    late = ARCHIVE.head(1).with_columns(Erschienen=pl.lit("o. D."))
+    visit(scored(api, {"a.csv": pl.concat([ARCHIVE, ARCHIVE, late]).write_csv()}).id, "de")
+    expect(page.get_by_role("alert")).to_contain_text("Zeile 37")
+    page.locator("#view").get_by_role("link").click()
+    with page.expect_response("**/roles*"):
+        page.select_option("#date", label="Keine")
+    page.get_by_role("link", name="Ergebnisse").click()
+    expect(page.locator("#numbers tbody tr")).to_have_count(3)
 
 
 def test_a_long_list_is_read_page_by_page(page, visit, archive):

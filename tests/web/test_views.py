@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 
 import hemicycle
-from analyses import ARCHIVE, GERMAN, client, scored
+from analyses import ARCHIVE, GERMAN, scored
 from hemicycle.api import selections, views
 from hemicycle.api.analyses import ViewSettings, Workbench
 from programmes import speeches
@@ -23,12 +23,6 @@ from samples import LEFT, RECIPE, RIGHT
 SPEECHES = speeches("de")
 POLES = {"by": "party", "left": "Reds", "right": "Blues"}
 QUOTING = f"Die Steuern müssen sinken, und Leistung muss sich lohnen. „{LEFT}“ Das ist der Plan."
-
-
-@pytest.fixture(scope="module")
-def api(served):
-    with client(served) as api:
-        yield api
 
 
 @pytest.fixture(scope="module")

@@ -44,7 +44,7 @@ def likely_roles(table: pl.DataFrame, columns: tuple[Column, ...], n_files: int)
     labels = [
         name for name in others if name not in (*authors, "file") and _has_labels(table[name])
     ]
-    files = [name for name in others if name == "file" and n_files <= _MOST_GROUPS]
+    files = ["file"] if "file" in others and 1 < n_files <= _MOST_GROUPS else []
     varied = [n for n in (*named, *labels, *files, *authors) if table[n].n_unique() > 1]
     return ColumnRoles(
         group=next(iter(varied or named), None),

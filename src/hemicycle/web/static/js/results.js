@@ -28,7 +28,7 @@ export function resultsPage(analysis, asked, query, options, signal) {
   remember(query);
 
   const save = (format) => action(words.allResults[format], () => download(`${words.resultsFileName(name)}.${format}`, `analyses/${id}/results`, { query: { format } }));
-  const actions = h("div", { class: "row" }, h("a", { class: "button", href: link(id, "setup") }, words.settings), save("xlsx"), save("csv"));
+  const actions = h("div", { class: "row actions" }, h("a", { class: "button", href: link(id, "setup") }, words.settings), save("xlsx"), save("csv"));
   return [
     h("div", { class: "tight" }, h("p", null, h("a", { href: "#/" }, `← ${words.allAnalyses}`)), h("div", { class: "row spread" }, h("h1", { tabIndex: -1 }, name), actions)),
     counts(context, signal),

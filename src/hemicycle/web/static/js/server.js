@@ -13,7 +13,7 @@ export function address(path, query = {}) {
 
 export function failure(status, reply) {
   if (status === 401) askForToken();
-  const known = { 0: words.unreachable, 401: words.tokenNeeded, 413: words.tooLarge, 422: words.refused }[status];
+  const known = { 0: words.unreachable, 401: words.tokenNeeded, 422: words.refused }[status];
   return new Error(known ?? reply?.detail ?? words.serverFailed);
 }
 
@@ -23,6 +23,7 @@ async function send(path, { query, body, method = body ? "POST" : "GET", signal 
     signal?.throwIfAborted();
     throw failure(0);
   });
+  if (response.status === 413 && path === "explain") throw new Error(words.tooLarge);
   if (!response.ok) throw failure(response.status, await response.json().catch(() => null));
   return response;
 }

@@ -150,7 +150,7 @@ function readingFields({ preview, reading }, read) {
   };
   const automatic = ["", words.automatic];
   const found = !reading.text_column && preview.columns.find(({ kind }) => kind === "text")?.name;
-  const names = new Set([...preview.columns.map(({ name }) => name), reading.text_column].filter((name) => name && name !== found));
+  const names = new Set([...preview.columns.map(({ name }) => name), reading.text_column].filter((name) => name && name !== found && (name !== "file" || preview.n_files === 1)));
   const sheets = [...(reading.sheet ? [] : [automatic]), ...preview.sheets.map((name) => [name])];
   return [
     preview.sheets.length > 1 && menu("sheet", sheets, words.oneSheet, { text_column: null }),

@@ -33,7 +33,7 @@ export function textList(context, selection, id, outer) {
       const load = (offset, signal) => ask(`analyses/${context.analysis.id}/texts`, { body: { ...selection, order, offset }, signal });
       const first = await load(0, signal);
       count.textContent = words.withValue(counted(first.total, words.texts), formats.count(first.n_scored));
-      sorting.hidden = first.total < 2;
+      heading.hidden = first.total === 1;
       if (first.total === 1) return [h("h3", null, titleOf(first.texts[0])), await wholeText(context, first.texts[0], signal)];
       const draw = ({ texts }) => h("ul", { class: "list" }, texts.map((text) => entry(context, text, poles, signal)));
       return paged(id, first, load, draw, signal);
@@ -41,8 +41,10 @@ export function textList(context, selection, id, outer) {
 
   const choices = kind === "topics" && selection.keys.topic ? [["topic", words.mostOnTopic], ...orders] : orders;
   const sorting = field(words.order, select(`${id}-order`, choices, choices[0][0], show));
+  const scale = hint(words.valuesAre(label, ...poles, context.analysis.outcome.model));
+  const heading = h("div", { class: "row spread bottom" }, h("div", null, count, scale), sorting);
   show(choices[0][0]);
-  return [h("div", { class: "row spread bottom" }, h("div", null, count, hint(words.valuesAre(label, ...poles, context.analysis.outcome.model))), sorting), list.node];
+  return [heading, list.node];
 }
 
 const titleOf = ({ title, row }) => title ?? words.textNumber(formats.count(row + 1));
@@ -61,7 +63,7 @@ function entry(context, text, poles, signal) {
   return h(
     "li",
     { class: "tight" },
-    h("div", { class: "row spread entry" }, h("h3", null, button(titleOf(text), open, { class: "link" })), value),
+    h("div", { class: "row spread entry text" }, h("h3", null, button(titleOf(text), open, { class: "link" })), value),
     detailsOf(text),
     text.topic_share !== null && hint(words.onTopic(formats.share(text.topic_share))),
     passages.length ? passages : h("p", { class: text.reason ? null : "passages" }, text.reason ?? text.beginning),

@@ -4,7 +4,7 @@ import { controlsOf } from "./controls.js";
 import { h, hint, redraw } from "./dom.js";
 import { isRunning, jobCard, jobEnding } from "./jobs.js";
 import { words } from "./language.js";
-import { action, region } from "./loading.js";
+import { action, problem, region } from "./loading.js";
 import { link } from "./routes.js";
 import { ask, download } from "./server.js";
 import { paged, resultTable } from "./table.js";
@@ -18,6 +18,7 @@ export function viewArea(context, kind, query, remember, outer) {
   const controls = h("div", { class: "row bottom" });
   const result = region(outer, { id: "view" });
   const chosen = { by: roles.group ?? "", ...query };
+  const toSettings = () => h("a", { class: "button", href: link(id, "setup") }, words.settings);
 
   function change(changes) {
     Object.assign(chosen, changes);
@@ -27,7 +28,7 @@ export function viewArea(context, kind, query, remember, outer) {
       const names = needsNames ? await ask(`${path}/view/groups`, { query: { by: chosen.by }, signal }).catch(() => []) : [];
       signal.throwIfAborted();
       redraw(controls, controlsOf(kind, context, chosen, names, change));
-      return missing() ?? (await shown(settings(), signal));
+      return missing() ?? (await shown(settings(), signal).catch((error) => [problem(error.message), h("div", { class: "row" }, toSettings())]));
     });
   }
 
@@ -43,7 +44,7 @@ export function viewArea(context, kind, query, remember, outer) {
     if (kind === "plane" && outcome.dimensions.length < 2) {
       return card(words.needsDimensions, action(words.useMultilingual, () => context.scoreAgain({ model: "multilingual" }), { class: "main" }));
     }
-    if ((kind === "trend" || chosen.every) && !roles.date) return card(words.needsDates, h("a", { class: "button", href: link(id, "setup") }, words.settings));
+    if ((kind === "trend" || chosen.every) && !roles.date) return card(words.needsDates, toSettings());
     if (["compare", "plane"].includes(kind) && !chosen.by && !chosen.every) return card(words.needsGroups);
     return null;
   }

@@ -104,7 +104,7 @@ export default {
   uncertainCount: "too little evidence to name a side, but part of the means",
   withoutPosition: "Without a position",
   statuses: { uncertain: "uncertain", not_political: "not political", other_language: "in another language", only_quotes: "with only quotations", empty: "empty", unreadable: "unreadable" },
-  placeThemAnyway: "Place the unpolitical ones too",
+  placeThemAnyway: "Also place those that are not political",
   useMultilingual: "Use the multilingual model",
   allResults: { xlsx: "All rows as Excel", csv: "All rows as CSV" },
   resultsFileName: (name) => `${name} – results`,
