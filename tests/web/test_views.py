@@ -147,6 +147,13 @@ def test_a_topic_a_document_and_a_word_lead_to_their_texts(archive):
     assert all(term in text["passages"][0]["sentence"].lower() for text in found["texts"])
 
 
+def test_the_users_own_topics_can_be_the_groups_of_ours(api):
+    analysis = scored(api, {"a.csv": ARCHIVE.rename({"Blatt": "topic"}).write_csv()})
+    query = {"kind": "topics", "by": "topic"}
+    first = marks(analysis.view(**query)["sections"][0])[0]
+    assert analysis.texts(view=query, keys=first)["total"] == 6
+
+
 def test_a_german_reader_gets_german_words_and_her_own_controls(archive, parties):
     view = archive.view(GERMAN, kind="compare", by="Blatt")
     assert "Abstand" in [own["label"] for own in view["table"]["columns"]]

@@ -15,6 +15,7 @@ from hemicycle.analyses.records import Analysis, ViewSettings
 from hemicycle.analyses.scores import StoredScores
 from hemicycle.analyses.store import AnalysisFolder
 from hemicycle.errors import HemicycleError
+from hemicycle.io.columns import free_name
 from hemicycle.records import refuse_unknown
 from hemicycle.report.comparisons import comparison_report
 from hemicycle.report.facts import ScoringFacts
@@ -162,7 +163,8 @@ def _comparison(source: ViewSource, locale: Locale) -> View:
 
 def _topics(source: ViewSource, locale: Locale) -> View:
     table = pl.read_parquet(source.folder.topics(source.settings.topics_by), glob=False)
-    key = table.columns[0]
+    key = free_name(table.columns[0], ["topic"])  # A cell's keys have its topic under that name.
+    table = table.rename({table.columns[0]: key})
     if not source.stored.has_column(source.settings.topics_by):  # All texts are one file's.
         table = table.with_columns(pl.lit(source.folder.inputs()[0]).alias(key))
     n_units = int(table["n"].sum())

@@ -24,7 +24,8 @@ export function openTexts(context, label, selection, signal) {
 export function textList(context, selection, id, outer) {
   const list = region(outer);
   const { kind, dimension = "position", x } = selection.view ?? {};
-  const { label, poles } = context.options.dimensions[kind === "plane" ? x : dimension][language];
+  const name = kind === "plane" ? x : dimension;
+  const { label, poles } = context.options.dimensions[name][language];
   const orders = [["ascending", words.firstOf(poles[0])], ["descending", words.firstOf(poles[1])], ["file", words.asInFile]];
   const count = h("p", { role: "status" });
 
@@ -32,7 +33,7 @@ export function textList(context, selection, id, outer) {
     list.show(async (signal) => {
       const load = (offset, signal) => ask(`analyses/${context.analysis.id}/texts`, { body: { ...selection, order, offset }, signal });
       const first = await load(0, signal);
-      count.textContent = words.withValue(counted(first.total, words.texts), formats.count(first.n_scored));
+      count.textContent = (name === "position" ? words.withValue : words.withValueOnDimension)(counted(first.total, words.texts), formats.count(first.n_scored));
       heading.hidden = first.total === 1;
       if (first.total === 1) return [h("h3", null, titleOf(first.texts[0])), await wholeText(context, first.texts[0], signal)];
       const draw = ({ texts }) => h("ul", { class: "list" }, texts.map((text) => entry(context, text, poles, signal)));

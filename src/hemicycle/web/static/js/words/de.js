@@ -100,6 +100,7 @@ export default {
 
   // Results
   withValue: (texts, count) => `${texts}, ${count} mit Position`,
+  withValueOnDimension: (texts, count) => `${texts}, ${count} mit einem Wert auf dieser Dimension`,
   amongThem: "darunter",
   uncertainCount: "zu wenige Anhaltspunkte für eine Seite, aber Teil der Mittelwerte",
   withoutPosition: "Ohne Position",

@@ -100,6 +100,7 @@ export default {
 
   // Results
   withValue: (texts, count) => `${texts}, ${count} with a position`,
+  withValueOnDimension: (texts, count) => `${texts}, ${count} with a value on this dimension`,
   amongThem: "including",
   uncertainCount: "too little evidence to name a side, but part of the means",
   withoutPosition: "Without a position",
