@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import re
+import threading
 
 import httpx
 import polars as pl
@@ -138,4 +139,7 @@ def test_serve_opens_the_browser_where_there_is_one(run, monkeypatch, options, d
     monkeypatch.setattr("webbrowser.open", opened.append)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
     told = run("serve", "--port", "0", *options).err
+    for thread in threading.enumerate():
+        if thread.name == "browser":
+            thread.join()
     assert opened == re.findall(r"http://\S+", told) * opens

@@ -84,7 +84,9 @@ def serve(
         log.warning(f"Open {address} in your browser. Ctrl-C stops.")
         if browser and is_local and _has_display():
             # In a thread, as some browsers return only when they are closed.
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(
+                target=webbrowser.open, args=[address], name="browser", daemon=True
+            ).start()
         # No access log: a request's address has the name of the user's file.
         config = uvicorn.Config(app, access_log=False, log_level="warning", proxy_headers=False)
         server = uvicorn.Server(config)
