@@ -144,3 +144,35 @@ def test_context_is_the_weighted_sum_of_a_documents_other_sentences(seed):
         weights = is_neighbour * (1 - decay) / 2 * decay ** (distance - 1.0)
         expected = np.log1p(weights @ (softmax(logits, axis=1) - prior) / prior / 1.2)
         assert found[:, 4 * at : 4 * at + 4] == pytest.approx(expected, abs=1e-5)
+
+
+def test_each_text_has_the_shares_of_its_own_sentences(table, monkeypatch):
+    table = table[280:460].with_row_index("topic")
+    groups = hemicycle.code_topics(table, by="topic", split=True).sort("topic").drop("topic")
+    in_small_batches(monkeypatch)
+    found = hemicycle.code_topics(table, per_text=True)
+    assert found[:, :4].equals(table.rename({"topic": "input_topic"}))
+    assert_frame_equal(found.select(groups.columns), groups, abs_tol=2e-4)
+    assert found.select("n", "domain", "topic").row(20) == (40, 5, "Welfare and Quality of Life")
+    assert found.filter(text="").select("n", "topic", "status").row(0) == (0, None, "empty")
+
+
+def test_periods_follow_the_order_that_a_late_date_settles(table, tmp_path, run, monkeypatch):
+    dates = ["01/02/2024"] * 100 + [None] * 20 + ["03/02/2024"] * 79 + ["13/01/2024"]
+    months = ["2024-02-01"] * 100 + [None] * 20 + ["2024-02-01"] * 79 + ["2024-01-01"]
+    table = table[:200].with_columns(Datum=pl.Series(dates), month=pl.Series(months))
+    table.drop("month").write_csv(path := tmp_path / "texts.csv")
+    expected = hemicycle.code_topics(table.filter(pl.col("chapter") > 2), by=["party", "month"])
+    in_small_batches(monkeypatch)
+    found = run("topics", path, "--every", "month", "--by", "party", "--where", "chapter > 2")
+    whole = hemicycle.code_topics(path, every="month")
+    assert whole["month"].cast(pl.String).to_list() == ["2024-01-01", "2024-02-01", None]
+    assert_frame_equal(found.table, expected.sort("party", "month", nulls_last=True), abs_tol=2e-4)
+
+
+def test_unclear_dates_need_their_order():
+    table = pl.DataFrame({"sent": "01/02/2024", "text": SUBJECTS[0]})
+    options = {"every": "month", "date_column": "sent"}
+    with pytest.raises(hemicycle.HemicycleError, match="date_order='dmy'"):
+        hemicycle.code_topics(table, **options)
+    assert hemicycle.code_topics(table, date_order="mdy", **options)["month"].item().month == 1

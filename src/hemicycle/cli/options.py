@@ -144,13 +144,16 @@ quotes = for_model(
     default="include",
     help="Whether quotations count in the position. 'ignore' does not look for them.",
 )
+date_order = for_input(
+    "--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."
+)
 background = together(
     for_groups(
         "--unit", metavar="COLUMN", help="The authors or speakers, unless obvious; or 'none'."
     ),
     column("topic", "topics"),
     column("date", "dates"),
-    for_input("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2024."),
+    date_order,
 )
 every = partial(for_groups, "--every", type=click.Choice(["day", "week", "month", "year"]))
 labels = for_model(

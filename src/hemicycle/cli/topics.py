@@ -11,7 +11,7 @@ import rich_click as click
 from hemicycle import api
 from hemicycle.api.frontend import return_freed_memory
 from hemicycle.cli import options as shared
-from hemicycle.cli.options import for_input, for_model, for_output
+from hemicycle.cli.options import for_groups, for_input, for_model, for_output
 from hemicycle.cli.output import first_rows, pipe, show, text_columns
 
 if TYPE_CHECKING:
@@ -24,12 +24,17 @@ if TYPE_CHECKING:
 @shared.text_column
 @shared.column("document", "documents, whose rows are one running text")
 @shared.sheet
+@shared.where
 @shared.encoding
 @for_input("--split", is_flag=True, help="Split every row into sentences.")
 @shared.output
-@for_output("--by", multiple=True, metavar="COLUMN", help="Give shares and RILE by it, or by file.")
+@for_output("--per-text", is_flag=True, help="Give each row's shares, main topic and RILE.")
 @for_output("--probabilities", is_flag=True, help="Add a column for every domain and code.")
 @shared.report
+@for_groups("--by", multiple=True, metavar="COLUMN", help="Give shares and RILE by it, or by file.")
+@shared.every(help="Give them by period, within each group of --by.")
+@shared.column("date", "dates")
+@shared.date_order
 @for_model("--model", help="A folder from `train --coded`, or a checkpoint's folder or hub id.")
 @for_model("--language", help="Such as de or pl. Default: each text's own.")
 @shared.labels
@@ -43,12 +48,13 @@ def topics(
 
     def to_terminal(tables: Tables) -> None:
         table, total = first_rows(tables)
-        if options["by"]:
+        if options["by"] or options["every"]:
             names, at = table.columns, table.columns.index("no_topic")
             domains = zip(names[at + 1 : names.index("rile")])
             show(table, total, [names[:at], ["rile", "rile_low", "rile_high"], *domains])
         else:
-            first = [*text_columns(table, options["text_column"]), "topic", "code", "probability"]
+            first = [*text_columns(table, options["text_column"]), "topic"]
+            first += ["rile", "n"] if options["per_text"] else ["code", "probability"]
             show(table, total, [first, ["status"]])
 
     target = output or (to_terminal if sys.stdout.isatty() else pipe)

@@ -1,7 +1,7 @@
 """A finished job's units and shares. Documents that batches have cut get their context here."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import IO
@@ -17,7 +17,7 @@ from hemicycle.io.merging import Rows
 from hemicycle.progress import track
 from hemicycle.topics.model import AnyTopicModel, TopicModel
 from hemicycle.topics.predict import TopicOutputs, outcomes, unit_results, unpacked
-from hemicycle.topics.shares import group_shares, sum_names
+from hemicycle.topics.shares import group_shares, sum_names, text_shares
 from hemicycle.topics.task import bounds_of_runs
 
 _UNITS_AT_ONCE = 20_000
@@ -94,17 +94,21 @@ class TopicResults:
             yield Rows(shown, results, rows.text_column).joined()
             done += len(rows.given)
 
-    def shares(self, keys_of: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
-        names = sum_names(codes=self._wanted.probabilities)
+    def texts(self) -> Iterator[pl.DataFrame]:
+        """The input's columns and the shares, with a row for each of its rows."""
+        for rows in self._finished():
+            results = text_shares(self._sums(rows), rows.results["status"])
+            yield replace(rows, results=results.hstack(rows.results.select("^reason$"))).joined()
 
-        def batches() -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-            for rows in self._finished():
-                cells = rows.results["sums"]
-                sums = np.zeros((len(cells), len(names)))
-                sums[cells.is_not_null().to_numpy()] = unpacked(cells, np.float64, len(names))
-                yield keys_of(rows.given), pl.DataFrame(sums, names, orient="row")
+    def shares(self, keys: Iterable[pl.DataFrame]) -> pl.DataFrame:
+        """`keys` has a table for each of the job's batches."""
+        return group_shares(zip(keys, map(self._sums, self._finished()), strict=True))
 
-        return group_shares(batches())
+    def _sums(self, rows: Rows) -> pl.DataFrame:
+        names, cells = sum_names(codes=self._wanted.probabilities), rows.results["sums"]
+        sums = np.zeros((len(cells), len(names)))
+        sums[cells.is_not_null().to_numpy()] = unpacked(cells, np.float64, len(names))
+        return pl.DataFrame(sums, names, orient="row")
 
     def _note(self, results: pl.DataFrame) -> IndexArray:
         """Gives the key and the number of units of each row whose document is cut."""

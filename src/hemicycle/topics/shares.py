@@ -46,11 +46,24 @@ def row_sums(
 
 
 def group_shares(batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.DataFrame:
-    """From the rows' keys and `row_sums`.
-
-    An interval is to hold what coders would find. It allows for the model's bias and noise.
-    """
+    """From the rows' keys and `row_sums`."""
     keys, sums = _totals(batches)
+    measures = share_columns(sums)
+    named = keys.rename(lambda name: free_name(name, measures.columns))
+    return named.hstack(measures).sort("rile", nulls_last=True, maintain_order=True)
+
+
+def text_shares(sums: pl.DataFrame, status: pl.Series) -> pl.DataFrame:
+    """Each row's own shares, after the domain that has the largest."""
+    measures = share_columns(sums)
+    largest = pl.Series("domain", sums.select(*DOMAINS).to_numpy().argmax(axis=1), pl.Int64)
+    domain = largest.set(measures["n"] == 0, None)
+    topic = pl.Series("topic", list(DOMAINS.values())).gather(domain)
+    return pl.DataFrame([domain, topic, status.alias("status"), *measures])
+
+
+def share_columns(sums: pl.DataFrame) -> pl.DataFrame:
+    """An interval is to hold what coders would find. It allows for the model's bias and noise."""
     n = sums["n"].to_numpy()
     divisor = np.where(n, n, np.nan)[:, None]
 
@@ -85,10 +98,7 @@ def group_shares(batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]]) -> pl.Dat
         pl.Series(name, values.ravel().round(6), nan_to_null=True)
         for name, values in columns.items()
     ]
-    named = keys.rename(lambda name: free_name(name, ["n", *columns]))
-    return named.hstack([sums["n"].cast(pl.Int64), *measures]).sort(
-        "rile", nulls_last=True, maintain_order=True
-    )
+    return pl.DataFrame([sums["n"].cast(pl.Int64), *measures])
 
 
 def _totals(
