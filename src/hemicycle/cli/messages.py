@@ -36,7 +36,8 @@ def spelled(message: str, command: click.Command) -> str:
     def as_command(found: re.Match[str]) -> str:
         return f"`hemicycle {found[1]}{f' {_flag(found[2])}' if found[2] else ''}`"
 
-    flags = {option.name: option.opts[0] for option in command.params}
+    members = command.commands.values() if isinstance(command, click.Group) else [command]
+    flags = {option.name: option.opts[0] for own in members for option in own.params}
     return respell(_FUNCTION.sub(as_command, message), partial(_spell, flags))
 
 

@@ -73,10 +73,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     tables = {name: options.pop(name) for name in ("words", "topics")}
     report = shared.pop_report(options)
     options["by"] += tuple(filter(None, [options.pop("document_column")]))
-    settings = {key: v for key in ("language", "seed", "url", "llm") if (v := options.pop(key))}
-    for key, value in (_pair(setting, options) for setting in options.pop("settings")):
-        is_further = key in ("compounds", "remove") and key in settings
-        settings[key] = f"{settings[key]},{value}" if is_further else value
+    settings = pop_settings(options, ["language", "seed", "url", "llm"])
     for name in filter(tables.get, tables):
         if name not in method_named(method).gives:
             raise HemicycleError(f"{method} has no table for --{name}.")
@@ -101,6 +98,15 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     log.info(_CALL.sub(partial(_as_command, given), "\n".join(fitted.summary())))
     if report["path"] or report["charts"]:
         api.make_report(fitted, **report)
+
+
+def pop_settings(options: shared.Options, flags: list[str]) -> shared.Options:
+    """Those of `--set`, and those that have a flag of their own."""
+    settings = {key: value for key in flags if (value := options.pop(key))}
+    for key, value in (_pair(setting, options) for setting in options.pop("settings")):
+        is_further = key in ("compounds", "remove") and key in settings
+        settings[key] = f"{settings[key]},{value}" if is_further else value
+    return settings
 
 
 def _pair(setting: str, options: shared.Options) -> tuple[str, str]:

@@ -184,15 +184,19 @@ def _own_ids(table: pl.DataFrame, columns: ColumnNames, required: tuple[str, ...
     return ids
 
 
-def _grouped_ids(table: pl.DataFrame, columns: ColumnNames) -> pl.Series:
-    """Null where one of the values is missing."""
-
-    keys = [
+def group_keys(table: pl.DataFrame, columns: ColumnNames) -> list[pl.Series]:
+    """Each row's values for `by`."""
+    return [
         _metadata(table, name, columns)
         if name in METADATA and name not in table.columns
         else as_names(as_ids(table[find_column(table.columns, name)]))
         for name in columns.by
     ]
+
+
+def _grouped_ids(table: pl.DataFrame, columns: ColumnNames) -> pl.Series:
+    """Null where one of the values is missing."""
+    keys = group_keys(table, columns)
     return joined_ids(pl.DataFrame({str(at): key for at, key in enumerate(keys)}))
 
 
