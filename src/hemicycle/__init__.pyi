@@ -15,6 +15,7 @@ from .api import (
     methods as methods,
     place as place,
     read as read,
+    rerun as rerun,
     scale as scale,
     score as score,
     score_files as score_files,

@@ -162,6 +162,7 @@ WORKFLOWS = {
         ["sensitivity", "make_report"],
         ["output", "report", "shares", "landscapes", "validity"],
     ),
+    "rerun": (["rerun"], []),
     "enrich": (["enrich"], ["output"]),
     "train": (["train"], []),
     "train-multilingual": (["train_multilingual"], []),

@@ -65,6 +65,7 @@ def test_a_report_from_python_is_the_command_lines(run, tmp_path):
     command = shlex.join(sys.argv)
     page = hemicycle.make_report(hemicycle.score(path), by="outlet", command=command).html()
     written = (tmp_path / "report.html").read_text("utf-8")
+    written = re.sub(r"(?s)<details><summary>Inputs.*</details>\n", "", written)
     assert page == re.sub(r"A text counted as political .*? 0\.8\. ", "", written)
 
 

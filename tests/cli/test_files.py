@@ -130,7 +130,7 @@ def test_all_columns_come_out_as_they_went_in(run, folder, suffix):
     KINDS.write_parquet("a.parquet")
     output = folder / f"out.{suffix}"
     assert run("score", "a.parquet", "-o", output).code == 0
-    assert list(folder.iterdir()) == [output]
+    assert sorted(folder.iterdir()) == [output, folder / f"{output.name}.record.json"]
     text, zoned = KINDS["text"][0], "2024-12-31 23:30:00+01:00"
     if suffix == "parquet":
         assert pl.read_parquet(output).row(0)[:10] == KINDS.row(0)

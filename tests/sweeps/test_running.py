@@ -128,7 +128,10 @@ def test_the_store_has_native_estimates_and_a_larger_grid_adds_only_what_is_new(
         ("wordscores", 2, 0),
     ]
     assert summary["validity"].min() > 0.98
-    assert sorted(path.name for path in tmp_path.glob("runs*")) == ["runs.sqlite"]
+    assert sorted(path.name for path in tmp_path.glob("runs*")) == [
+        "runs.sqlite",
+        "runs.sqlite.record.json",
+    ]
 
     (tmp_path / "toy.csv").write_text(
         (tmp_path / "toy.csv").read_text("utf-8").replace("Armut", "Not"), "utf-8"

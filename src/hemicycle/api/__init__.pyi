@@ -7,6 +7,7 @@ from .files import read as read, write as write
 from .groups import compare as compare, summarise as summarise
 from .models import list_models as list_models, load_model as load_model
 from .reports import make_report as make_report
+from .reruns import rerun as rerun
 from .scaling import (
     fit_scale as fit_scale,
     load_scale as load_scale,

@@ -7,6 +7,7 @@ from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.filtering import Where
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import read_table
+from hemicycle.io.replication.recording import note_model, recorded
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
 from hemicycle.progress import Progress, log, shows_progress
@@ -19,6 +20,7 @@ from hemicycle.scoring.scorer import MIN_POLITICAL
 
 @shows_progress
 @takes_encoding
+@recorded(always=True)
 def calibrate(
     articles: Table,
     ratings: Table | None = None,
@@ -62,6 +64,7 @@ def calibrate(
         True
     """
     loaded = open_model(model, angles, filter, Runtime(truncate, trust_remote_code))
+    note_model(loaded.source, loaded.fingerprint)
     if where:
         articles = read_table(articles, TEXT, text_column, where)
     outlets = read_outlets(articles, ratings, text_column=text_column, outlet_column=by)

@@ -1,12 +1,14 @@
 """The terms that mark a band of positions."""
 
 from hemicycle.io.frames import Frame, as_table, frame_like
+from hemicycle.io.replication.recording import recorded
 from hemicycle.scoring.dimensions import Dimensions
 from hemicycle.scoring.frames import ScoredTable
 from hemicycle.scoring.grouping import Grouping
 from hemicycle.scoring.summary import check_band
 
 
+@recorded()
 def contrast(
     scores: Frame,
     between: tuple[float, float],

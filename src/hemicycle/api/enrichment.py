@@ -12,6 +12,7 @@ from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Table, as_table, frame_like
 from hemicycle.io.reading import read_table
+from hemicycle.io.replication.recording import note_arguments, recorded
 from hemicycle.io.text_column import texts_of
 from hemicycle.models.llm.client import KEY_VARIABLE, Client, Server
 from hemicycle.models.transformer.checkpoint import require_torch
@@ -22,6 +23,7 @@ from hemicycle.training import enrichment
 
 @shows_progress
 @takes_encoding
+@recorded()
 def enrich(
     texts: Table,
     *,
@@ -71,6 +73,7 @@ def enrich(
         raise HemicycleError(
             "Name an OpenAI-compatible server with `url=`, and its model with `llm=`."
         )
+    note_arguments(url=url, llm=llm)
     compares = min_similarity > -1 or encoder is not None
     if compares and not dry_run:
         try:

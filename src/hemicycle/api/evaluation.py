@@ -1,6 +1,7 @@
 """Test models on the user's data."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.files import paths_among, require_existing
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import Paths, as_paths
+from hemicycle.io.replication.recording import note_model, recorded
 from hemicycle.io.writing import check_report
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.models.transformer.presets import choose
@@ -22,7 +24,8 @@ from hemicycle.scoring.loading import DEFAULT_MODEL, open_model
 from hemicycle.scoring.model import Model
 from hemicycle.text.translator import Locale, translator
 from hemicycle.topics.dataset import chosen_rows, read_coded
-from hemicycle.topics.model import load_topic_model
+from hemicycle.topics.model import AnyTopicModel, load_topic_model
+from hemicycle.topics.task import fingerprint_of
 
 AnyModel = Any
 """A name, a folder or a loaded model, of positions or of topics."""
@@ -30,6 +33,7 @@ AnyModel = Any
 
 @shows_progress
 @takes_encoding
+@recorded()
 def evaluate(
     model: AnyModel | Sequence[AnyModel] = (),
     *,
@@ -122,13 +126,15 @@ def evaluate(
             models[name] = open_model(own, None, filter, Runtime(remote_code=trust_remote_code))
             if truncate and models[name].networks:  # The others read the whole text.
                 models[name] = open_model(own, None, filter, Runtime(True, trust_remote_code))
+            note_model(name, models[name].fingerprint)
         sources = as_paths(bundestag), period, as_paths(wahlomat)
         found = Suite(*sources, *tables, split, seed).run(models)
     elif named and (base or test):
         raise HemicycleError("The tests train afresh. Give `model=` without `test=` and `base=`.")
     elif named:
         topic_models = {
-            name: load_topic_model(own, trust_remote_code, labels) for name, own in named.items()
+            name: _noted(name, load_topic_model(own, trust_remote_code, labels))
+            for name, own in named.items()
         }
         found = transfer.test_given(chosen_rows(read_coded(coded), language, None), topic_models)
     else:
@@ -144,6 +150,11 @@ def evaluate(
         )
         page.signed(credit, command).write(report, charts)
     return found
+
+
+def _noted(name: str, model: AnyTopicModel) -> AnyTopicModel:
+    note_model(name, partial(fingerprint_of, model))
+    return model
 
 
 def _name(model: AnyModel, number: int) -> str:

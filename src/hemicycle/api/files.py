@@ -13,6 +13,7 @@ from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Table, Texts, as_frame, as_table
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import as_paths, frame_table, is_stored, read_all
+from hemicycle.io.replication.recording import recorded, save_record
 from hemicycle.io.text_column import sample_of, text_candidates
 from hemicycle.io.writing import Tables, as_csv, check_outputs, check_report, write_tables
 from hemicycle.progress import Progress, shows_progress
@@ -34,6 +35,7 @@ __all__ = [
 
 @shows_progress
 @takes_encoding
+@recorded()
 def read(
     *paths: str | Path | IO[bytes],
     text_column: str | None = None,
@@ -67,12 +69,15 @@ def read(
     return read_all(one_input(paths), options)
 
 
-def write(table: Frame, path: str | Path) -> None:
+def write(table: Frame, path: str | Path, *, source: object = None) -> None:
     """Write a table as the command line does: whole or not at all, and safe for spreadsheets.
+
+    A result gets a replication record beside it, if it came from files or from a scale.
 
     Args:
         table: A pandas or polars frame.
         path: A file that ends in .csv, .tsv, .xlsx, .parquet or .jsonl.
+        source: If you have changed the table, the result that it was made from, for the record.
 
     Returns:
         Nothing.
@@ -84,7 +89,8 @@ def write(table: Frame, path: str | Path) -> None:
     """
     check_outputs([path])
     whole = table if isinstance(table, pl.DataFrame) else as_table(table)
-    write_tables(lambda: [whole], Path(path).expanduser())
+    write_tables(lambda: [whole], saved := Path(path).expanduser())
+    save_record(table if source is None else source, saved, is_table=source is None)
 
 
 def one_input(arguments: tuple[Table, ...]) -> Table:

@@ -17,6 +17,7 @@ from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import Rows
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import is_stored
+from hemicycle.io.replication.recording import recorded
 from hemicycle.io.text_column import choose_text, text_candidates
 from hemicycle.io.totals import log_totals, total_labels
 from hemicycle.io.writing import check_report
@@ -38,6 +39,7 @@ _NO_TEXTS = ("political", "status", "reason", "^(own|quoted)_(share|position)$",
 
 
 @takes_encoding
+@recorded()
 def summarise(
     texts: Texts,
     by: str | Sequence[str] = (),
@@ -100,6 +102,7 @@ def summarise(
 
 @shows_progress
 @takes_encoding
+@recorded()
 def compare(
     texts: Texts,
     by: str | Sequence[str] = (),

@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from hemicycle.errors import warn
+from hemicycle.io.replication.recording import recorded
 from hemicycle.models.transformer.classifier import Runtime
 from hemicycle.parties import Angles
 from hemicycle.records import read_record
@@ -26,6 +27,7 @@ __all__ = [
 ]
 
 
+@recorded()
 def load_model(
     model: ModelChoice = loading.DEFAULT_MODEL,
     *,

@@ -21,6 +21,7 @@ from hemicycle.errors import HemicycleError
 from hemicycle.evaluation.transfer import TransferResults
 from hemicycle.io.columns import as_tuple
 from hemicycle.io.frames import Frame, as_table
+from hemicycle.io.replication.recording import recorded
 from hemicycle.io.writing import check_report
 from hemicycle.report import comparisons, groups, scales, studies, tables, texts, topics
 from hemicycle.report.chart import Chart, Size
@@ -54,6 +55,7 @@ __all__ = [
 ]
 
 
+@recorded()
 def make_report(
     result: Frame | Scale | Sensitivity | Calibration | TransferResults,
     path: str | Path | None = None,

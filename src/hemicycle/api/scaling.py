@@ -13,6 +13,7 @@ from hemicycle.io.files import require_new_folder
 from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Frame, Table, Texts, frame_like
 from hemicycle.io.reading import read_table
+from hemicycle.io.replication.recording import note_arguments, recorded
 from hemicycle.progress import Progress, log, shows_progress, step
 from hemicycle.scaling.corpus import Ids, Names, listed_ids
 from hemicycle.scaling.corpus_source import CorpusSource
@@ -29,6 +30,7 @@ from hemicycle.text.preprocessing import Preprocessing
 
 @shows_progress
 @takes_encoding
+@recorded(always=True)
 def fit_scale(
     method: str | Method,
     texts: Texts,
@@ -118,8 +120,10 @@ def fit_scale(
     if isinstance(method, Method):
         settings, method = method.get_params() | settings, method.name
     estimator, steps = read_settings(method, with_words(settings))
-    estimator.preprocessing(steps, is_counts=counts)  # A mistake shows before a long read.
+    chosen = estimator.preprocessing(steps, is_counts=counts)  # A mistake shows before a long read.
     estimator.check(is_counts=counts)
+    settled = chosen.model_dump(include=set(estimator.preprocessing_steps)) | estimator.get_params()
+    note_arguments(method=method, **{"seed": settings.get("seed", 0)} | settled)
     anchors = Anchors.of(left, right, references)
     if save:
         require_new_folder(Path(save), "scale")
@@ -137,6 +141,7 @@ def fit_scale(
     return fitted
 
 
+@recorded(always=True)
 def scale(
     method: str | Method,
     texts: Texts,
@@ -204,6 +209,7 @@ def scale(
 
 @shows_progress
 @takes_encoding
+@recorded()
 def place(
     fitted: Scale | str | Path,
     texts: Texts,
@@ -248,6 +254,7 @@ def place(
     return frame_like(texts, estimator.place(saved, corpus))
 
 
+@recorded()
 def load_scale(folder: str | Path) -> Scale:
     """Open a scale that was saved.
 

@@ -33,6 +33,7 @@ from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import mark_unreadable, unreadable_rows
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import is_stored
+from hemicycle.io.replication.recording import recorded
 from hemicycle.io.text_column import choose_text
 from hemicycle.io.writing import Tables, check_outputs, check_report, deliver
 from hemicycle.parties import Angles
@@ -55,6 +56,7 @@ __all__ = ["MIN_POLITICAL", "explain", "score", "score_files"]
 
 @shows_progress
 @takes_encoding
+@recorded()
 def score(
     texts: Texts,
     *,
@@ -129,6 +131,7 @@ def score(
 
 @shows_progress
 @takes_encoding
+@recorded()
 def score_files(
     *inputs: Table,
     output: str | Path | Callable[[Tables], object] | None = None,

@@ -12,10 +12,11 @@ from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import read_table
+from hemicycle.io.replication.recording import note_table, recorded
 from hemicycle.progress import Progress, log, shows_progress, step, track
 from hemicycle.scaling.corpus import read_references
 from hemicycle.sweeps.plan import make_plan
-from hemicycle.sweeps.running import overview, run_sweep, states
+from hemicycle.sweeps.running import overview, run_sweep, states, stored_estimates
 from hemicycle.sweeps.sensitivity.analysis import Sensitivity, SensitivityOptions, analyse
 from hemicycle.sweeps.sensitivity.estimates import SCORE, from_store, from_table
 from hemicycle.sweeps.store import is_store
@@ -23,6 +24,7 @@ from hemicycle.sweeps.store import is_store
 
 @shows_progress
 @takes_encoding
+@recorded()
 def sweep(
     grid: str | Path,
     store: str | Path | None = None,
@@ -72,11 +74,13 @@ def sweep(
     for problem, count in problems.most_common(10):
         log.info(f"{count:,} times, {problem}")
     after = states(plan, path)
+    note_table("estimates", lambda: stored_estimates(plan, path))
     log.info(", ".join(f"{n:,} {status}" for status, n in Counter(after).most_common()) + ".")
     return overview(plan, after)
 
 
 @takes_encoding
+@recorded()
 def sensitivity(
     source: Table,
     *,

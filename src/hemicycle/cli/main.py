@@ -6,7 +6,7 @@ import gc
 import rich_click as click
 
 from hemicycle.api.frontend import keep_memory_low
-from hemicycle.cli import compare, data, scale, score, sweep, topics, train
+from hemicycle.cli import compare, data, rerun, scale, score, sweep, topics, train
 from hemicycle.cli.messages import reporting
 
 
@@ -14,7 +14,9 @@ from hemicycle.cli.messages import reporting
 @click.command_panel(
     "Positions and topics", commands=["score", "compare", "topics", "serve", "models"]
 )
-@click.command_panel("Scaling", commands=["scale", "place", "methods", "sweep", "sensitivity"])
+@click.command_panel(
+    "Scaling", commands=["scale", "place", "methods", "sweep", "sensitivity", "rerun"]
+)
 @click.command_panel(
     "Training", commands=["data", "enrich", "train", "train-multilingual", "calibrate", "evaluate"]
 )
@@ -28,7 +30,7 @@ def app(context: click.Context) -> None:
 
 for _command in (
     *(score.score, compare.compare, topics.topics, score.serve, score.models),
-    *(scale.scale, scale.place, scale.methods, sweep.sweep, sweep.sensitivity),
+    *(scale.scale, scale.place, scale.methods, sweep.sweep, sweep.sensitivity, rerun.rerun),
     *(
         data.data,
         train.enrich,

@@ -83,7 +83,7 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
 
     fitted = api.fit_scale(method, shared.source_of(inputs), **options, **settings)
     if tables["words"]:
-        emit(fitted.words.sort("weight", "term"), tables["words"])
+        api.write(fitted.words.sort("weight", "term"), tables["words"], source=fitted.words)
     if tables["topics"]:
         emit(fitted.tables["topics"], tables["topics"])
     emit(fitted.positions, output, _FIRST, 3)

@@ -10,6 +10,8 @@ import platformdirs
 from hemicycle.errors import HemicycleError
 
 CACHE_FORMAT = "v1"
+RECORD_SUFFIX = ".record.json"
+"""Of the replication record beside a result."""
 
 
 def cache_root() -> Path:

@@ -16,6 +16,7 @@ from hemicycle.io import limits
 from hemicycle.io.archives import File, Source, check_size, list_files, reason_for, unpack
 from hemicycle.io.batches import Batch, BatchEntry
 from hemicycle.io.decoding import reading_in
+from hemicycle.io.files import RECORD_SUFFIX
 from hemicycle.io.formats import plain, social
 from hemicycle.io.formats.parlamint.files import is_corpus_file, is_documentation, with_companions
 from hemicycle.io.formats.press.exports import read_export, without_result_lists
@@ -64,6 +65,7 @@ def input_files(paths: Iterable[Path]) -> list[File]:
 
 
 def _choose(names: list[str]) -> list[str]:
+    names = [name for name in names if not name.endswith(RECORD_SUFFIX)]
     pages = (name.rpartition(".")[0] for name in names if name.lower().endswith((".html", ".htm")))
     extras = {page + ending for page in pages for ending in _PAGE_FOLDERS}
     kept = (

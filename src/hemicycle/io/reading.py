@@ -29,6 +29,7 @@ from hemicycle.io.limits import batch_slices
 from hemicycle.io.merging import TableLayout
 from hemicycle.io.parts import Part, ReadOptions, parts_of
 from hemicycle.io.planning import ReadPlan, input_files
+from hemicycle.io.replication.recording import note_stream
 from hemicycle.io.text_column import METADATA_NAMES, sample_of, text_candidates
 from hemicycle.io.totals import without_totals
 from hemicycle.parallel.executors import LocalExecutor, Task, in_order
@@ -111,6 +112,7 @@ def from_stream(stream: IO[bytes], options: ReadOptions) -> Iterator[Input]:
         shutil.copyfileobj(stream, copy)
         if not (size := copy.tell()):
             raise HemicycleError("Nothing to score: standard input is empty. Name a file.")
+        note_stream(copy)
 
         def opened() -> IO[bytes]:
             copy.seek(0)

@@ -16,6 +16,7 @@ from hemicycle.io.archives import list_files
 from hemicycle.io.cells import as_flat, as_json, unmixed
 from hemicycle.io.files import paths_among, replacing
 from hemicycle.io.limits import weight
+from hemicycle.io.replication.recording import noting_rows
 from hemicycle.progress import log, step
 
 Tables = Callable[[], Iterable[pl.DataFrame]]
@@ -66,12 +67,16 @@ def deliver(
     tables: Tables, output: Path | Callable[[Tables], object] | None, scratch: Path | None
 ) -> pl.DataFrame | None:
     """To a file or a function. Without either, the rows are returned."""
+
+    def noted() -> Iterator[pl.DataFrame]:
+        return noting_rows(tables())
+
     if output is None:
-        return pl.DataFrame(list(map(unmixed, pl.concat(tables()))))
+        return pl.DataFrame(list(map(unmixed, pl.concat(noted()))))
     if isinstance(output, Path):
-        write_tables(tables, output, scratch)
+        write_tables(noted, output, scratch)
     else:
-        output(tables)
+        output(noted)
     return None
 
 

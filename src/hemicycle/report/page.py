@@ -12,6 +12,7 @@ from typing import Self
 import polars as pl
 
 from hemicycle.io.files import replacing
+from hemicycle.io.replication.recording import running_record
 from hemicycle.progress import log
 from hemicycle.report.chart import Chart, as_pdf, as_png, printable
 from hemicycle.report.citations import references_in
@@ -22,6 +23,7 @@ from hemicycle.text.translator import Translator, sentences, translator
 MAX_TABLE_ROWS = 500
 """A longer table comes with a download of all its rows."""
 
+_NOT_SHOWN = {"created", "outputs", "table_file", "tables"}
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
@@ -56,10 +58,21 @@ class Report:
     basis: str = ""
     """The texts and the model, briefly enough to stand under each chart."""
     command: str | None = None
+    record: str | None = None
+    """The replication record as JSON, without the results."""
 
     @property
     def references(self) -> list[str]:
         return references_in(self.methods)
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The numbers of each section that has any."""
+        found = (
+            own.chart.data if own.table is None and own.chart else own.table
+            for own in self.sections
+        )
+        return {f"section {n}": own for n, own in enumerate(found, 1) if own is not None}
 
     def signed(self, credit: str | None, command: str | None) -> Self:
         """With the source under each chart, and the software in the methods."""
@@ -85,8 +98,10 @@ class Report:
 
     def write(self, page: str | Path | None, charts: str | Path | None = None) -> None:
         if page:
-            with replacing(Path(page).expanduser()) as partial:
-                partial.write_text(self.html(), "utf-8")
+            record = running_record((path := Path(page).expanduser()).parent)
+            shown = record.model_dump_json(indent=1, exclude=_NOT_SHOWN) if record else None
+            with replacing(path) as partial:
+                partial.write_text(replace(self, record=shown).html(), "utf-8")
             log.info(f"Wrote the report to {page}.")
         if charts:
             self._write_charts(Path(charts).expanduser())
@@ -105,6 +120,9 @@ class Report:
             end += f"<ul>{''.join(f'<li>{escape(own)}</li>' for own in references)}</ul>\n"
         if self.command:
             end += f"<h2>{self.t('page.command')}</h2>\n<pre>{escape(self.command)}</pre>\n"
+        if self.record:
+            summary = f"<summary>{self.t('page.record')}</summary>"
+            end += f"<details>{summary}<pre>{escape(self.record, quote=False)}</pre></details>\n"
         return end
 
     def _write_charts(self, folder: Path) -> None:

@@ -12,6 +12,7 @@ from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.display import Displayed
 from hemicycle.errors import HemicycleError
 from hemicycle.io.files import require_new_folder
+from hemicycle.io.replication.recording import save_record
 from hemicycle.records import Record, read_record, write_record
 from hemicycle.stats.intervals import t_quantile
 from hemicycle.text.counts import Counts
@@ -116,6 +117,7 @@ class Scale(Displayed):
         for name, table in self.tables.items():
             table.write_parquet(Path(folder, f"{name}.parquet"))
         write_record(self.provenance, Path(folder, SETTINGS_FILE))
+        save_record(self, Path(folder))
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

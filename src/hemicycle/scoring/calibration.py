@@ -11,6 +11,7 @@ from scipy.optimize import Bounds
 from hemicycle.arrays import BoolArray, Float64Array
 from hemicycle.display import Displayed
 from hemicycle.errors import HemicycleError
+from hemicycle.io.replication.recording import save_record
 from hemicycle.models.linear.optimisation import minimise
 from hemicycle.parties import Angles
 from hemicycle.records import write_record
@@ -54,9 +55,9 @@ class Calibration(Displayed):
 
     def save(self, path: str | Path) -> None:
         """Write the angles as JSON, for `score(angles=path)`."""
-        write_record(
-            AnglesFile(angles=self.angles, model_margin=self.model_margin), Path(path).expanduser()
-        )
+        saved = Path(path).expanduser()
+        write_record(AnglesFile(angles=self.angles, model_margin=self.model_margin), saved)
+        save_record(self, saved)
 
     def summary(self) -> list[str]:
         stages = {"before": "Before", "after": "Fitted", "left_out": "Leave-one-out"}

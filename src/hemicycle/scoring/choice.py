@@ -16,6 +16,7 @@ from hemicycle.io.limits import as_texts
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.preview import Preview, previewed
 from hemicycle.io.reading import Input, open_input
+from hemicycle.io.replication.recording import note_model
 from hemicycle.parties import Angles
 from hemicycle.progress import log
 from hemicycle.scoring.dimensions import Dimensions, parse_dimensions
@@ -42,7 +43,7 @@ class ModelRequest:
     filter: str | Path | None = None
 
     def for_texts(self, texts: pl.Series) -> Measure:
-        return self._settled() or _by_language(_foreign_share(lambda: [as_texts(texts)]))
+        return _noted(self._settled() or _by_language(_foreign_share(lambda: [as_texts(texts)])))
 
     @contextmanager
     def for_input(
@@ -50,10 +51,10 @@ class ModelRequest:
     ) -> Iterator[tuple[Measure, Input]]:
         if measure := self._settled():
             with open_input(source, replace(options, small_batches=measure.is_heavy)) as given:
-                yield measure, given
+                yield _noted(measure), given
         else:
             with open_input(source, options) as given, previewed(given, output) as preview:
-                yield _by_language(_foreign_share_in(preview)), preview.input
+                yield _noted(_by_language(_foreign_share_in(preview))), preview.input
 
     def _settled(self) -> Measure | None:
         """Nothing if the language of the texts is to decide."""
@@ -82,6 +83,11 @@ def log_scored(statuses: Counter[str], measure: Measure, *, with_uncertain: bool
     for status, count in statuses.most_common():
         if status != "ok" and (with_uncertain or status != "uncertain"):
             log.info(f"{count:,} of {statuses.total():,} {status}{notes.get(status, '')}.")
+
+
+def _noted(measure: Measure) -> Measure:
+    note_model(measure.model.source, measure.model.fingerprint)
+    return measure
 
 
 def _by_language(foreign_share: float) -> Measure:

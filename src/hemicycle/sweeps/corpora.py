@@ -13,6 +13,7 @@ from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.limits import as_texts
 from hemicycle.io.names import as_names, keyed_as, spelled_as
 from hemicycle.io.reading import read_table
+from hemicycle.io.replication.recording import note_files
 from hemicycle.io.text_column import texts_of
 from hemicycle.records import refuse_unknown
 from hemicycle.scaling.corpus import Corpus, read_references
@@ -77,6 +78,7 @@ def at_level(corpus: Corpus, level: str) -> Corpus:
 
 def _read(spec: CorpusSpec, folder: Path) -> pl.DataFrame:
     paths = [folder / Path(path).expanduser() for path in _listed(spec.path)]
+    note_files(paths)
     return read_table(paths, TERM) if spec.counts else read_table(paths, TEXT, spec.text_column)
 
 

@@ -1,15 +1,14 @@
 """One run of a sweep, as a supervised process does it."""
 
-import platform
 import time
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
-from importlib.metadata import distributions
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
 
 from hemicycle.errors import HemicycleError
+from hemicycle.io.replication.format import library_versions
 from hemicycle.scaling.corpus import Corpus
 from hemicycle.scaling.estimator import Anchors
 from hemicycle.scaling.settings import read_settings
@@ -18,9 +17,6 @@ from hemicycle.sweeps.plan import Run
 from hemicycle.sweeps.shared_work import SharedWork
 from hemicycle.sweeps.store import ESTIMATES, RunResult
 from hemicycle.text.documents import ColumnNames
-
-_LIBRARIES = ("hemicycle", "numpy", "scipy", "polars", "numba",
-              "pystemmer", "sentencex", "hanta", "gensim", "torch", "transformers")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,13 +41,16 @@ class RunTask:
             outcome = RunResult("failed", f"{type(error).__name__}: {error}")
         seconds = time.perf_counter() - start
         return replace(
-            outcome, seconds=seconds, reused_seconds=shared.reused_seconds, versions=_versions()
+            outcome,
+            seconds=seconds,
+            reused_seconds=shared.reused_seconds,
+            versions=library_versions(),
         )
 
     def _fit(self, shared: SharedWork) -> RunResult:
         method, steps = read_settings(self.run.method, self.run.settings)
         corpus = at_level(Corpus(_read(self.table), self.columns, self.is_counts), method.level)
-        shared.scope = (self.table.name, corpus.columns.by, _versions())
+        shared.scope = (self.table.name, corpus.columns.by, library_versions())
         data = method.prepare(corpus, steps, shared.count_parts)
         shared.scope += (data.preprocessing, method.required_columns)
         units = _units(self.table, corpus.columns, self.is_counts, method.level)
@@ -97,9 +96,3 @@ def _units(path: Path, columns: ColumnNames, is_counts: bool, level: str) -> pl.
 @lru_cache(maxsize=1)
 def _read(path: Path) -> pl.DataFrame:
     return pl.read_parquet(path.read_bytes())
-
-
-@cache
-def _versions() -> dict[str, str]:
-    found = {library.name.lower(): library.version for library in distributions()}
-    return {"python": platform.python_version()} | {n: found[n] for n in _LIBRARIES if n in found}

@@ -10,19 +10,19 @@ from pathlib import Path
 from hemicycle.errors import HemicycleError
 from hemicycle.io.files import require_existing
 from hemicycle.io.filtering import Where
+from hemicycle.io.replication.digests import file_hash
+from hemicycle.io.replication.parameters import BUILT_IN
+from hemicycle.io.replication.recording import note_files
 from hemicycle.models.transformer.checkpoint import is_checkpoint
 from hemicycle.models.word_vectors import TEXT_SUFFIXES
 from hemicycle.scaling.estimator import Method
 from hemicycle.scaling.methods import method_named
-from hemicycle.scaling.prompts import SHIPPED
 from hemicycle.scaling.settings import read_settings
 from hemicycle.scaling.word_files import WORD_LISTS, with_words
-from hemicycle.scoring.loading import SHIPPED_MODELS
 from hemicycle.sweeps.corpora import SweepCorpus, prepare_corpus
 from hemicycle.sweeps.grid import MAX_RUNS, Combination, Grid, Settings, combinations, read_grid
 
 _FILE_SETTINGS = ("vectors", "classes", "prompts", "targets", "model", "angles")
-_NO_FILES = (*SHIPPED, *SHIPPED_MODELS, "corpus", "calibrated", "paper", "wahlomat")
 _CHANGE_NO_RESULT = ("concurrency", "max_requests", "max_characters")
 _USUAL = (("preset", "standard"), ("other_languages", False))
 _ONLY_CONTEXT = ("seed", "language", "url")
@@ -85,6 +85,7 @@ def _run(name: str, corpus: SweepCorpus, combination: Combination, seed: int, fo
     effective = {key: value for key, value in settings.items() if key not in _CHANGE_NO_RESULT}
     # Stored keys know nothing of these steps, so they count only where they change something.
     effective = {key: value for key, value in effective.items() if (key, value) not in _USUAL}
+    note_files(map(Path, files.values()))
     contents = {key: _file_hash(Path(file)) for key, file in files.items() if key in effective}
     poles = (corpus.spec.left, corpus.spec.right) if method.needs_anchors else None
     identity = [
@@ -124,7 +125,7 @@ def _obstacle(method: Method, corpus: SweepCorpus) -> str | None:
 def _files(settings: Settings, folder: Path) -> dict[str, str]:
     """Those settings that name a file or folder, with its full path."""
     named = {
-        key: settings[key] for key in _FILE_SETTINGS if settings.get(key) not in (None, *_NO_FILES)
+        key: settings[key] for key in _FILE_SETTINGS if settings.get(key) not in (None, *BUILT_IN)
     }
     paths = {key: folder / Path(name).expanduser() for key, name in named.items()}
     for key, path in paths.items():
@@ -145,5 +146,4 @@ def _file_hash(path: Path) -> str:
 
 @lru_cache(maxsize=1000)
 def _content_hash(path: Path, _changed: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return str(file_hash(path))

@@ -46,6 +46,14 @@ def overview(plan: SweepPlan, statuses: list[str]) -> pl.DataFrame:
     return counted.select(pl.exclude("reason"), "reason")
 
 
+def stored_estimates(plan: SweepPlan, path: Path) -> pl.DataFrame:
+    """Those of the plan's runs, in its order."""
+    with open_store(path) as store:
+        rows = store.query("SELECT run, id, position, status FROM estimates ORDER BY run, rowid")
+    runs = pl.DataFrame({"run": [run.key for run in plan.runs]})
+    return runs.join(rows, "run", maintain_order="left_right").drop("run")
+
+
 def run_sweep(
     plan: SweepPlan,
     path: Path,

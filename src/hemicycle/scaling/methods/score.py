@@ -10,6 +10,7 @@ from pydantic import Field
 from hemicycle.arrays import IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.merging import Rows
+from hemicycle.io.replication.recording import note_model
 from hemicycle.records import refuse_unknown
 from hemicycle.scaling.data import PreparedCorpus
 from hemicycle.scaling.estimator import Anchors, Estimate, Method
@@ -54,6 +55,7 @@ class ModelScore(Method):
 
     def _estimate(self, data: PreparedCorpus, anchors: Anchors) -> Estimate:
         texts, measure = data.usable_texts(), self._measure()
+        note_model(measure.model.source, measure.model.fingerprint)
         found = score_texts(texts["text"], measure, min_political=self.min_political)
         is_silent = pl.col("position").is_not_null() & pl.col(self.dimension).is_null()
         scores = found.select(
