@@ -23,9 +23,12 @@ def test_the_docstring_describes_exactly_the_parameters(name):
     described = [own for names in reference().arguments(FUNCTIONS[name]) for own in names]
     assert sorted(described) == sorted(parameters)
     assert reference().sections(FUNCTIONS[name])["Returns"]
-    # Only a scaling method's own settings differ too much to be listed.
+    # A scaling method's own settings differ too much to be listed, and `fit_scale` lists the rest.
+    has_settings = FUNCTIONS[name].__module__.endswith("words") or name.endswith(
+        (".scale", ".fit_scale")
+    )
     hidden = [own.name for own in parameters.values() if own.kind is own.VAR_KEYWORD]
-    assert hidden == (["settings"] if name.endswith((".scale", ".fit_scale")) else [])
+    assert hidden == ["settings"] * has_settings
 
 
 @pytest.mark.filterwarnings("ignore::hemicycle.HemicycleWarning")

@@ -157,6 +157,13 @@ WORKFLOWS = {
     ),
     "place": (["place"], ["folder", "inputs", "output"]),
     "methods": (["methods"], ["output"]),
+    "words count": (["count_words"], ["inputs", "text", "output", "wide", "documents"]),
+    "words top": (["top_words"], ["inputs", "text", "output"]),
+    "words dictionary": (["apply_dictionary"], ["inputs", "text", "output"]),
+    **{
+        f"words {name}": ([name], ["inputs", "text", "output"])
+        for name in ("collocations", "keyness", "kwic")
+    },
     "sweep": (["sweep"], []),
     "sensitivity": (
         ["sensitivity", "make_report"],

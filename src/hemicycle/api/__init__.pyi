@@ -19,3 +19,11 @@ from .scoring import explain as explain, score as score, score_files as score_fi
 from .sweeps import sensitivity as sensitivity, sweep as sweep
 from .topics import code_topics as code_topics
 from .training import train as train, train_multilingual as train_multilingual
+from .words import (
+    apply_dictionary as apply_dictionary,
+    collocations as collocations,
+    count_words as count_words,
+    keyness as keyness,
+    kwic as kwic,
+    top_words as top_words,
+)

@@ -20,6 +20,7 @@ from hemicycle.io.jobs import Job, JobResults, run_job
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.preview import Preview, previewed
 from hemicycle.io.reading import Input, from_table, is_stored, open_input
+from hemicycle.io.replication.recording import note_model, recorded
 from hemicycle.io.writing import Tables, check_outputs, check_report, deliver
 from hemicycle.models.static.network import SHIPPED_FOLDER
 from hemicycle.parallel.threads import single_blas_thread
@@ -37,6 +38,7 @@ from hemicycle.topics.task import CodingTask, TopicModelAddress, fingerprint_of
 
 @shows_progress
 @takes_encoding
+@recorded()
 def code_topics(
     texts: Texts,
     *,
@@ -115,6 +117,7 @@ def code_topics(
     if cluster and not source:
         raise HemicycleError("A cluster loads the model itself, so give `model=` as its folder.")
     address = TopicModelAddress(source, trust_remote_code, tuple(labels), fingerprint_of(own))
+    note_model(source, lambda: address.fingerprint)
     gives_shares = is_grouped or per_text
     wanted = TopicOutputs(not gives_shares, bool(gives_shares or report or charts), probabilities)
     is_corrected = all(part.settings.correction.documents for part in own.parts)

@@ -6,7 +6,7 @@ import gc
 import rich_click as click
 
 from hemicycle.api.frontend import keep_memory_low
-from hemicycle.cli import compare, data, rerun, scale, score, sweep, topics, train
+from hemicycle.cli import compare, data, rerun, scale, score, sweep, topics, train, words
 from hemicycle.cli.messages import reporting
 
 
@@ -14,6 +14,7 @@ from hemicycle.cli.messages import reporting
 @click.command_panel(
     "Positions and topics", commands=["score", "compare", "topics", "serve", "models"]
 )
+@click.command_panel("Words", commands=["words"])
 @click.command_panel(
     "Scaling", commands=["scale", "place", "methods", "sweep", "sensitivity", "rerun"]
 )
@@ -30,6 +31,7 @@ def app(context: click.Context) -> None:
 
 for _command in (
     *(score.score, compare.compare, topics.topics, score.serve, score.models),
+    words.words,
     *(scale.scale, scale.place, scale.methods, sweep.sweep, sweep.sensitivity, rerun.rerun),
     *(
         data.data,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import BoolArray, IndexArray
+from hemicycle.arrays import BoolArray, IndexArray, UInt32Array
 from hemicycle.text.numbering import KeyIndex, PoisonLock, RowCache
 from hemicycle.text.tokens import Tokens, appended
 from hemicycle.text.word_lists import Stemming, TypeMatcher, incidence
@@ -90,7 +90,7 @@ class Compounder:
             types = self._types
         return without(Tokens(types, type_of, tokens.bounds), is_joined), is_joined
 
-    def _number(self, words: pl.Series) -> np.ndarray:
+    def _number(self, words: pl.Series) -> UInt32Array:
         numbers, new = self._numbers.number(words.hash().to_numpy())
         self._types = appended(self._types, words.gather(new))
         return numbers
@@ -99,7 +99,7 @@ class Compounder:
 def spans(starts: IndexArray, lengths: IndexArray) -> IndexArray:
     """All places from each start on, one span after the other."""
     shifts = starts - (np.cumsum(lengths) - lengths)
-    return np.repeat(shifts, lengths) + np.arange(lengths.sum())
+    return np.asarray(np.repeat(shifts, lengths) + np.arange(lengths.sum()))
 
 
 def without(tokens: Tokens, is_out: BoolArray) -> Tokens:

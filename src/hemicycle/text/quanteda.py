@@ -30,6 +30,8 @@ _UNSPACED = r"(?:[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u34
 _SYMBOL = rf"\p{{wb=RI}}{{2}}|\S(?:{_MARKS}\u200d\p{{Extended_Pictographic}})*{_MARKS}"
 _TOKEN = "|".join((_LINK, _ADDRESS, _TAG, _UNSPACED, _WORD, _SYMBOL))
 _DROPPED = r"^(?:\p{P}|[\p{Z}\p{C}\p{M}]+)$"
+_AROUND, _LATIN = '.,;:!?()"„“”', "[A-Za-zÀ-ÖØ-öø-ſ]+"
+_PLAIN = rf"^[{_AROUND}]*{_LATIN}(?:-{_LATIN})*[{_AROUND}]*$"
 _NO_TAG = "\ufdd0"  # No character. It stands in for "<", as `Tokeniser` would take out HTML tags.
 
 
@@ -41,16 +43,25 @@ class QuantedaTokeniser(Tokeniser):
         return super().__call__(where_found(given, "<", lambda own: _swapped(own, "<", _NO_TAG)))
 
     def _learn(self, forms: pl.Series) -> None:
-        forms = _swapped(forms, _NO_TAG, "<").str.normalize("NFC")
-        forms = where_found(forms, _UNSPACED, each(partial(re.sub, _UNSPACED, _with_spaces)))
-        found = forms.str.extract_all(_TOKEN).to_frame("token").with_row_index().explode("token")
-        found = found.filter(~pl.col("token").str.contains(_DROPPED))
+        found = _tokens(forms)
         tokens = found["token"].str.to_lowercase()
         type_of, new = self._type_numbers.number(tokens.hash().to_numpy())
         self._types = appended(self._types, tokens.gather(new))
         ends = np.bincount(found["index"], minlength=len(forms)).cumsum(dtype=np.uint32)
         self._form_bounds = np.append(self._form_bounds, ends + self._form_bounds[-1])
         self._form_types = np.append(self._form_types, type_of)
+
+
+def _tokens(forms: pl.Series) -> pl.DataFrame:
+    """Each `token`, with the `index` of its form. Most forms need no more than a glance."""
+    table, token = forms.to_frame("token").with_row_index(), pl.col("token")
+    is_plain = forms.str.contains(_PLAIN)
+    plain = table.filter(is_plain).with_columns(token.str.strip_chars(_AROUND))
+    others = _swapped(forms.filter(~is_plain), _NO_TAG, "<").str.normalize("NFC")
+    others = where_found(others, _UNSPACED, each(partial(re.sub, _UNSPACED, _with_spaces)))
+    split = table.filter(~is_plain).with_columns(token=others.str.extract_all(_TOKEN))
+    split = split.explode("token").filter(~token.str.contains(_DROPPED))
+    return pl.concat([plain, split]).sort("index", maintain_order=True)
 
 
 def _swapped(texts: pl.Series, old: str, new: str) -> pl.Series:

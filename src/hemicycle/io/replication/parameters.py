@@ -17,11 +17,12 @@ MODELS = ("model", "filter", "vectors", "encoder", "base")
 SETTINGS_FILES = (*MODELS, "angles", "classes", "prompts", "targets")
 FILES = (
     *SMALL_TABLES, *SETTINGS_FILES, "inputs", "paths", "documents", "fitted", "folder", "grid",
+    "dictionary",
     "source", "articles", "bundestag", "wahlomat", "outlets", "tweets", "pairs", "political",
     "manifestos", "coded", "result",
 )  # fmt: skip
 """A string names a file, if there is one. A `Path` does so under any name."""
-IDS = ("left", "right")
+IDS = ("left", "right", "target")
 """A document's id may be its file's path."""
 
 BUILT_IN = (

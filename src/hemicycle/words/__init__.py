@@ -1,0 +1,1 @@
+"""Counts, dictionaries, collocations, keyness and keywords in context, on the methods' tokens."""
