@@ -1,6 +1,7 @@
 import html
 import unicodedata
 
+import ftfy
 import polars as pl
 import pytest
 from hypothesis import given, strategies as st
@@ -124,3 +125,12 @@ def test_explanations_contrasts_and_scales_get_the_clean_result():
 
     for found, expected in zip(results(list(map(ruined, TEXTS))), results(TEXTS), strict=True):
         assert_frame_equal(found, expected)
+
+
+def test_only_the_damaged_lines_of_a_text_go_through_the_slow_repair(monkeypatch):
+    seen, fix = [], ftfy.fix_text
+    monkeypatch.setattr(ftfy, "fix_text", lambda text, **how: seen.append(text) or fix(text, **how))
+    texts = pl.Series("own", ["Gut.\n\nDie Pﬂege\nzählt.\n", None, "Heil", "LÃ¶hne\nsteigen"])
+    expected = pl.Series("own", ["Gut.\n\nDie Pflege\nzählt.\n", None, "Heil", "Löhne\nsteigen"])
+    assert normalise(texts).equals(expected, check_names=True)
+    assert seen == ["Die Pﬂege\n", "LÃ¶hne\n"]

@@ -14,7 +14,7 @@ LEFT = "Wir brauchen höhere Löhne, einen Mietendeckel und eine Steuer für Sup
 
 
 def voices(text, language="de"):
-    own, quoted, _ = split_voices(pl.Series([text]), language).row(0)
+    own, quoted = split_voices(pl.Series([text]), language).row(0)
     return re.findall(r"\w+", own), re.findall(r"\w+", quoted)
 
 
@@ -108,7 +108,7 @@ def test_a_text_of_nothing_but_reports_has_no_position_of_its_own():
 @pytest.mark.parametrize("marks", ["«»", "„”", "“”", "»«", "””", "»»", "‹›", "‘’", "''", '""'])
 def test_the_marks_of_other_languages(marks, language):
     text = "Un {0}l’état d'abord{1} deux {0}non{1} trois".format(*marks)
-    own, quoted, _ = split_voices(pl.Series([text]), language).row(0)
+    own, quoted = split_voices(pl.Series([text]), language).row(0)
     assert own.split() == ["Un", "deux", "trois"]
     assert quoted == "{0}l’état d'abord{1} {0}non{1}".format(*marks)
 
@@ -117,4 +117,4 @@ def test_the_marks_of_other_languages(marks, language):
     "text", ["Сім'я купила м'яч.", "Hij rijdt 's avonds in Thomas' auto.", "L’état n’a qu’un but."]
 )
 def test_apostrophes_quote_nothing(text):
-    assert split_voices(pl.Series([text]), "").row(0) == (text, "", False)
+    assert split_voices(pl.Series([text]), "").row(0) == (text, "")

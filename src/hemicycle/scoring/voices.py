@@ -6,7 +6,7 @@ from typing import Literal
 import polars as pl
 
 from hemicycle.arrays import BoolArray
-from hemicycle.text.quotations import split_voices
+from hemicycle.text.quotations import rebuts, split_voices
 
 Quotes = Literal["include", "exclude", "ignore"]
 
@@ -25,14 +25,17 @@ def with_voices(
     if quotes == "ignore":
         return whole, pl.DataFrame()
     parts = split_voices(texts.set(whole["position"].is_null(), ""), language)
-    own, voices, is_borrowed = _voice_positions(parts, place, whole)
+    own, voices, is_borrowed = _voice_positions(parts, place, whole, language)
     if quotes == "exclude":
         return own, voices
     return whole.with_columns(is_uncertain=pl.col("is_uncertain") | pl.Series(is_borrowed)), voices
 
 
 def _voice_positions(
-    voices: pl.DataFrame, place: Callable[[pl.Series], pl.DataFrame], whole: pl.DataFrame
+    voices: pl.DataFrame,
+    place: Callable[[pl.Series], pl.DataFrame],
+    whole: pl.DataFrame,
+    language: str,
 ) -> tuple[pl.DataFrame, pl.DataFrame, BoolArray]:
     """The scores of the author's words, the columns on quotations, and where one decides the side.
 
@@ -55,9 +58,7 @@ def _voice_positions(
     side = whole["position"].sign()
     author_agrees = ~own["is_uncertain"] & (own["position"].sign() == side)
     # A few neutral words on a topic lean as the topic does, and so does a rebuttal.
-    is_weak = (
-        (share >= _MOST) | ((share >= _LARGE) & (own["words"] < _FEW_WORDS)) | voices["rebuts"]
-    )
-    is_borrowed = (share >= _NOTICEABLE) & (quoted["position"].sign() == side)
-    is_borrowed &= is_weak | ~author_agrees.fill_null(False)
-    return own, table, is_borrowed.fill_null(False).to_numpy()
+    is_weak = (share >= _MOST) | ((share >= _LARGE) & (own["words"] < _FEW_WORDS))
+    leans = ((share >= _NOTICEABLE) & (quoted["position"].sign() == side)).fill_null(False)
+    is_weak |= pl.Series(rebuts(voices["own"].set(~leans, ""), language))
+    return own, table, (leans & (is_weak | ~author_agrees.fill_null(False))).to_numpy()

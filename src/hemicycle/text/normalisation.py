@@ -36,7 +36,11 @@ def normalise(texts: pl.Series) -> pl.Series:
 
 def where_found(texts: pl.Series, pattern: str, change: Change) -> pl.Series:
     """Changes only the texts that have the pattern, which spares most of them the work."""
-    rows = texts.str.contains(pattern).arg_true()
+    return changed_where(texts, texts.str.contains(pattern), change)
+
+
+def changed_where(texts: pl.Series, is_chosen: pl.Series, change: Change) -> pl.Series:
+    rows = is_chosen.arg_true()
     if rows.is_empty():
         return texts
     # `scatter` would copy every text.
@@ -62,7 +66,16 @@ def _fix_encoding(texts: pl.Series) -> pl.Series:
 
     mojibake = re.sub(r"(\[[^]]*\])|#.*|[ \n]", r"\1", ftfy.badness.BADNESS_RE.pattern)
     fix = partial(ftfy.fix_text, unescape_html=True, uncurl_quotes=False)
-    return where_found(texts, f"{mojibake}|{_ENTITY}|{_CONTROL_LIGATURE_OR_WIDE}", each(fix))
+    damage = f"{mojibake}|{_ENTITY}|{_CONTROL_LIGATURE_OR_WIDE}"
+
+    def by_line(damaged: pl.Series) -> pl.Series:
+        """ftfy takes each line by itself anyway, and a long text has few that need it."""
+        lines = damaged.str.split("\n", inclusive=True).to_frame("line").with_row_index("text")
+        lines = lines.explode("line")
+        lines = lines.with_columns(line=where_found(lines["line"], damage, each(fix)))
+        return lines.group_by("text", maintain_order=True).agg(pl.col("line").str.join())["line"]
+
+    return where_found(texts, damage, by_line).alias(texts.name)
 
 
 def _plain_characters(texts: pl.Series) -> pl.Series:

@@ -4,23 +4,25 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 import polars as pl
 
+from hemicycle.arrays import BoolArray
 from hemicycle.resources import RESOURCES
-from hemicycle.text.normalisation import where_found
+from hemicycle.text.normalisation import changed_where, where_found
+from hemicycle.text.punctuation import PunctuatedSentences
 from hemicycle.text.words import clean
 
 _PAIRS = (("„", '“”"'), (",,", '“”"'), ("“", "”“"), ("”", "”"), ("»", "«"), ("«", "»"), ("‚", "‘’"))
 # German and English models were made without these.
 _FURTHER_PAIRS = (("»", "»"), ("‹", "›"), ("›", "‹"), ("‘", "’"))
 _APOSTROPHES = {"'": "\ue000", "’": "\ue001"}  # And what stands in for them for a while.
-_SENTENCE = r"(?s).*?(?:[^\d\s.][^\s.]{2}[.!?]\s|\d{4}\.\s|\?\s|$)"
 _NAME = r"\p{Lu}[\pL.-]*(?: \p{Lu}[\pL-]*){0,2}: "
 _MIN_QUESTIONS = 4
 
 
 def split_voices(texts: pl.Series, language: str) -> pl.DataFrame:
-    """Each text's `own` and `quoted` words, and whether the author `rebuts` anything.
+    """Each text's `own` and `quoted` words.
 
     Quotation marks count in any language, and `language` may be "" for a mixture. Reported speech
     and interviews need a language's word lists.
@@ -29,53 +31,63 @@ def split_voices(texts: pl.Series, language: str) -> pl.DataFrame:
     if language not in ("de", "en"):
         voices = _by_marks(_with_hidden_apostrophes(texts), _PAIRS + _FURTHER_PAIRS)
         shown = {hidden: mark for mark, hidden in _APOSTROPHES.items()}
-        return voices.select(pl.col("own", "quoted").str.replace_many(shown), rebuts=False)
+        return voices.select(pl.col("own", "quoted").str.replace_many(shown))
     voices = _by_marks(texts, _PAIRS)
     if not (rules := _rules(language)):
-        return voices.select("own", "quoted", rebuts=False)
-    voices = voices.with_columns(is_interview=_is_interview(pl.col("text"), rules["address"]))
+        return voices.select("own", "quoted")
+    sentences = PunctuatedSentences(voices["own"])
+    is_reported = _is_reported(sentences, _is_interview(voices["text"], rules["address"]), rules)
+    quoted = voices["quoted"] + " " + sentences.joined(is_reported)
+    return pl.DataFrame({"own": sentences.joined(~is_reported), "quoted": quoted})
 
-    def has(kind: str, where: pl.Expr | None = None) -> pl.Expr:
-        """Only the sentences `where` are searched."""
-        sentence = pl.col("sentence") if where is None else pl.when(where).then("sentence")
-        return sentence.str.contains(rules[kind]).fill_null(False)
 
-    reports, in_third_person = pl.col("reports"), pl.col("in_third_person")
-    is_quoted = (reports & ~has("idioms", reports)) | has("attribution")
-    is_quoted |= in_third_person & ~has("first_person", in_third_person)
-    is_quoted |= pl.col("is_interview") & ~pl.col("sentence").str.contains(r"\?\s*$")
-    follows = (pl.col("is_quoted").shift() & (pl.col("row").diff() == 0)).fill_null(False)
-    sentences = (
-        voices.select("is_interview", sentence=pl.col("own").str.extract_all(_SENTENCE))
-        .with_row_index("row")
-        .explode("sentence")
-        .with_columns(reports=has("reporting"), in_third_person=has("reporting_in_third_person"))
-        .with_columns(is_quoted=is_quoted)
-        .with_columns(is_quoted=pl.col("is_quoted") | has("continuing", follows))
-        .group_by("row", maintain_order=True)
-        .agg(
-            own=pl.col("sentence").filter(~pl.col("is_quoted")).str.join(),
-            reported=pl.col("sentence").filter("is_quoted").str.join(),
-        )
-    )
-    return sentences.select(
-        "own",
-        quoted=voices["quoted"] + " " + sentences["reported"],
-        rebuts=pl.col("own").str.contains(rules["rebutting"]),
-    )
+def rebuts(own: pl.Series, language: str) -> BoolArray:
+    """Whether the author's own words contradict anything."""
+    rules = _rules(language)
+    return _matches(own, rules["rebutting"]) if rules else np.zeros(len(own), dtype=bool)
+
+
+def _is_reported(
+    sentences: PunctuatedSentences, is_interview: BoolArray, rules: dict[str, str]
+) -> BoolArray:
+    def has(kind: str, where: BoolArray) -> BoolArray:
+        return _matches(sentences.written, rules[kind], where)
+
+    kinds = ("reporting", "reporting_in_third_person", "attribution")
+    may_report = _matches(sentences.written, "|".join(rules[kind] for kind in kinds))
+    reports, in_third_person, is_reported = (has(kind, may_report) for kind in kinds)
+    is_reported |= reports & ~has("idioms", reports)
+    is_reported |= in_third_person & ~has("first_person", in_third_person)
+    in_interview = is_interview[sentences.text_of]
+    is_reported |= in_interview & ~_matches(sentences.written, r"\?\s*$", in_interview)
+    follows = np.roll(is_reported, 1) & (np.diff(sentences.text_of, prepend=-1) == 0)
+    return is_reported | has("continuing", follows)
+
+
+def _matches(texts: pl.Series, pattern: str, where: BoolArray | None = None) -> BoolArray:
+    """Only the texts `where` are searched."""
+    if where is None:
+        return np.array(texts.str.contains(pattern))
+    found = where.copy()
+    if where.any():
+        found[where] = texts.gather(np.flatnonzero(where)).str.contains(pattern)
+    return found
 
 
 def _by_marks(texts: pl.Series, pairs: Sequence[tuple[str, str]]) -> pl.DataFrame:
-    text, quotation = pl.col("text"), _quotation(pairs)
+    quotation = _quotation(pairs)
     # Marks around the whole text set it off from nothing.
     bare = texts.str.strip_chars()
     bare = bare.zip_with(~bare.str.contains(f"^(?:{quotation})$"), bare.str.slice(1))
+    quoted = bare.str.extract_all(quotation).list.join(" ")
     # The mark that ends a quoted sentence ends the author's too.
-    ended = text.str.replace_all(_quotation(pairs, "[.!?]"), " ———. ")
-    return pl.DataFrame({"text": bare}).with_columns(
-        own=ended.str.replace_all(quotation, " "),
-        quoted=text.str.extract_all(quotation).list.join(" "),
+    own = where_found(
+        bare,
+        f"[.!?][\"'{''.join(ends for _, ends in pairs)}]",
+        lambda some: some.str.replace_all(_quotation(pairs, "[.!?]"), " ———. "),
     )
+    own = changed_where(own, quoted != "", lambda some: some.str.replace_all(quotation, " "))
+    return pl.DataFrame({"text": bare, "own": own, "quoted": quoted})
 
 
 def _with_hidden_apostrophes(texts: pl.Series) -> pl.Series:
@@ -96,14 +108,15 @@ def _quotation(marks: Sequence[tuple[str, str]], ending: str = "") -> str:
     return "|".join(pairs + straight)
 
 
-def _is_interview(text: pl.Expr, address: str) -> pl.Expr:
+def _is_interview(texts: pl.Series, address: str) -> BoolArray:
     """Names stand before the answers, or questions to someone take turns with paragraphs."""
-    answers = text.str.count_matches(rf"\?\s+{_NAME}")
-    opens = pl.when(answers > 0).then(text).str.contains(rf"(?m)^{_NAME}[^\n]*\?\s+{_NAME}")
-    questions = text.str.count_matches(r"\? *\r?\n")
-    alternates = (questions >= _MIN_QUESTIONS) & (4 * questions >= text.str.count_matches(r"\n\s*"))
-    addresses = pl.when(alternates).then(text).str.contains(rf"{address}[^.\n]*\? *\r?\n")
-    return (opens | addresses | (answers > 1)).fill_null(False)
+    answers = texts.str.count_matches(rf"\?\s+{_NAME}").to_numpy()
+    opens = _matches(texts, rf"(?m)^{_NAME}[^\n]*\?\s+{_NAME}", answers == 1)
+    questions = texts.str.count_matches(r"\? *\r?\n").to_numpy()
+    alternates = questions >= _MIN_QUESTIONS
+    paragraphs = texts.filter(alternates).str.count_matches(r"\n\s*").to_numpy()
+    alternates[alternates] = 4 * questions[alternates] >= paragraphs
+    return opens | _matches(texts, rf"{address}[^.\n]*\? *\r?\n", alternates) | (answers > 1)
 
 
 @cache

@@ -100,13 +100,17 @@ def appended(strings: pl.Series, more: pl.Series) -> pl.Series:
     return pl.concat([strings, more], rechunk=strings.n_chunks() > 100)
 
 
-def _joined(texts: pl.Series) -> tuple[bytes, IndexArray]:
+def as_bytes(texts: pl.Series) -> tuple[bytes, IndexArray]:
     """All texts in UTF-8, each followed by a space, and where each of them ends."""
+    ends = np.cumsum(texts.str.len_bytes().to_numpy() + 1, dtype=np.intp)
+    return b" ".join([*texts.cast(pl.Binary).to_list(), b""]), ends
+
+
+def _joined(texts: pl.Series) -> tuple[bytes, IndexArray]:
     tagged = texts.str.contains("<", literal=True).arg_true()  # Only a tag spans several forms.
     if len(tagged):
         texts = texts.clone().scatter(tagged, clean(texts.gather(tagged)))
-    ends = np.cumsum(texts.str.len_bytes().to_numpy() + 1, dtype=np.intp)
-    return pl.concat([texts, pl.Series([""])]).str.join(" ").cast(pl.Binary).item(), ends
+    return as_bytes(texts)
 
 
 @compiled

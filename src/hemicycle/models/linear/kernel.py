@@ -53,6 +53,7 @@ class _TermCounts(NamedTuple):
     stems_seen: UInt32Array
     pairs_seen: UInt32Array
     pair_keys: UInt64Array
+    values: Float64Array
 
 
 class _Split(NamedTuple):
@@ -102,6 +103,7 @@ class LogitKernel:
             np.empty(room, dtype=np.uint32),
             np.empty(room, dtype=np.uint32),
             np.empty(room, dtype=np.uint64),
+            np.empty(room),
         )
         logits = np.zeros((len(texts), terms.weights.shape[1]))
         stems = spellings.keys, by_stem
@@ -171,36 +173,56 @@ def _add_stems(
     row: Float64Array,
 ) -> tuple[int, float]:
     """Gives the number of distinct terms, and the sum of their squares."""
-    seen, squares = 0, 0.0
+    seen = 0
     for at in range(len(stem_of)):
         stem = tally.stems_seen[seen] = stem_of[at]
         seen += int(tally.stems[stem, 0] == 0)
         tally.stems[stem, 0] += 1
         tally.stems[stem, 1] += sign[at]
-    for stem in tally.stems_seen[:seen]:
-        idf, balance = np.float64(by_stem[stem, 0]), np.float64(tally.stems[stem, 1])
-        plain = np.sqrt(np.float64(tally.stems[stem, 0])) * idf
-        for label in range(len(row)):
-            row[label] += plain * by_stem[stem, 1 + label]
-        squares += plain * plain
-        if terms.signed_factor:
-            signed = np.copysign(np.sqrt(abs(balance)), balance) * idf * terms.signed_factor
-            for label in range(len(row)):
-                row[label] += signed * by_stem[stem, 1 + len(row) + label]
-            squares += signed * signed
+    stems = tally.stems_seen[:seen]
+    for at, stem in enumerate(stems):
+        tally.values[at] = np.sqrt(np.float64(tally.stems[stem, 0])) * by_stem[stem, 0]
+    squares = _add_terms(stems, tally.values, by_stem[:, 1:], row)
+    if terms.signed_factor:
+        for at, stem in enumerate(stems):
+            balance = np.float64(tally.stems[stem, 1])
+            root = np.copysign(np.sqrt(abs(balance)), balance)
+            tally.values[at] = root * by_stem[stem, 0] * terms.signed_factor
+        squares += _add_terms(stems, tally.values, by_stem[:, 1 + len(row) :], row)
     return seen, squares
+
+
+@inlined
+def _add_terms(
+    terms: UInt32Array, values: Float64Array, weights: Float32Array, row: Float64Array
+) -> float:
+    """Gives the sum of the squared values."""
+    squares = 0.0
+    for at in range(len(terms)):
+        squares += values[at] * values[at]
+    for label in range(np.uint64(len(row))):
+        total = 0.0
+        for at in range(len(terms)):
+            total += values[at] * weights[terms[at], label]
+        row[label] += total
+    return squares
 
 
 @inlined
 def _add_pairs(
     stem_of: UInt32Array, terms: _Terms, keys: UInt64Array, tally: _TermCounts, row: Float64Array
 ) -> tuple[int, float]:
-    found, seen, squares = 0, 0, 0.0
+    found = seen = 0
     for at in range(1, len(stem_of)):
         first = keys[stem_of[at - 1]]
         tally.pair_keys[at] = (first ^ (first >> PAIR_SHIFT)) * PAIR_FACTOR + keys[stem_of[at]]
-    for key in tally.pair_keys[1 : len(stem_of)]:
-        place = _find(terms.pairs, key)
+    # Each step in a loop of its own, so that the processor waits for many fetches at once.
+    for at in range(1, len(stem_of)):
+        tally.pairs_seen[at] = _bucket(terms.pairs, tally.pair_keys[at])
+    for at in range(1, len(stem_of)):
+        tally.pairs_seen[at] += terms.pairs.keys[tally.pairs_seen[at]] < tally.pair_keys[at]
+    for at in range(1, len(stem_of)):
+        place = _find_from(terms.pairs, tally.pair_keys[at], np.uint64(tally.pairs_seen[at]))
         tally.pairs_seen[found] = max(place, 0)
         found += int(place >= 0)
     for pair in tally.pairs_seen[:found]:
@@ -208,12 +230,9 @@ def _add_pairs(
         seen += int(tally.pairs[pair] == 0)
         tally.pairs[pair] += 1
     offset = len(terms.weights) - len(terms.pair_idf)
-    for known in tally.pairs_seen[:seen]:
-        value = np.sqrt(np.float64(tally.pairs[known])) * terms.pair_idf[known]
-        for label in range(len(row)):
-            row[label] += value * terms.weights[offset + known, label]
-        squares += value * value
-    return seen, squares
+    for at, known in enumerate(tally.pairs_seen[:seen]):
+        tally.values[at] = np.sqrt(np.float64(tally.pairs[known])) * terms.pair_idf[known]
+    return seen, _add_terms(tally.pairs_seen[:seen], tally.values, terms.weights[offset:], row)
 
 
 @inlined
@@ -308,8 +327,17 @@ def _weigh_one(
 @inlined
 def _find(directory: _HashIndex, key: np.uint64) -> int:
     """The key's place, or -1. Few branches, so that the processor can fetch for several at once."""
-    at = np.uint64(directory.starts[key >> directory.shift])
-    at += np.uint64(directory.keys[at] < key)
+    at = _bucket(directory, key)
+    return _find_from(directory, key, at + np.uint64(directory.keys[at] < key))
+
+
+@inlined
+def _bucket(directory: _HashIndex, key: np.uint64) -> np.uint64:
+    return np.uint64(directory.starts[key >> directory.shift])
+
+
+@inlined
+def _find_from(directory: _HashIndex, key: np.uint64, at: np.uint64) -> int:
     while directory.keys[at] < key:
         at += _ONE
     return int(np.int64(at + _ONE) * (directory.keys[at] == key) - 1)
