@@ -29,6 +29,9 @@ def test_blocks_multiply_as_the_whole_matrix_does(seed, density):
         blocks = RowBlocks(matrix)
     assert blocks.times(by_column) == pytest.approx(matrix @ by_column)
     assert blocks.transposed_times(by_row) == pytest.approx(matrix.T @ by_row)
+    of_rows, of_columns = blocks.both_products(by_column, by_row)
+    assert of_rows == pytest.approx(matrix @ by_column)
+    assert of_columns == pytest.approx(matrix.T @ by_row)
     gram = blocks.summed(lambda block, _: _gram_times(block, by_column))
     assert gram == pytest.approx(matrix.T @ (matrix @ by_column))
 

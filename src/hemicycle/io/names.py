@@ -44,7 +44,9 @@ def as_names(column: pl.Series, counts: pl.Series | None = None) -> pl.Series:
 
 def spelled_as(names: Iterable[str], known: pl.Series) -> list[str]:
     """Each name as it is among the `known`, if just one of them is the same name."""
-    given, known = pl.Series(list(names), dtype=pl.String), known.drop_nulls().unique()
+    if (given := pl.Series(list(names), dtype=pl.String)).is_empty():
+        return []
+    known = known.drop_nulls().unique()
     keys = name_keys(known)
     usual = dict(zip(keys.filter(keys.is_unique()), known.filter(keys.is_unique()), strict=True))
     return [usual.get(key, name) for name, key in zip(given, name_keys(given), strict=True)]

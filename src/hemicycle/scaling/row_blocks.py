@@ -6,9 +6,11 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
 from hemicycle.arrays import Float64Array
+from hemicycle.compiling import vectorised
 from hemicycle.parallel.threads import thread_map
 from hemicycle.text.counts import SparseMatrix
 
@@ -44,6 +46,40 @@ class RowBlocks:
     def transposed_times(self, vectors: Float64Array) -> Float64Array:
         pairs = zip(self._transposes, self._rows, strict=True)
         return reduce(np.add, thread_map(lambda own: np.asarray(own[0] @ vectors[own[1]]), pairs))
+
+    def both_products(
+        self, by_column: Float64Array, by_row: Float64Array
+    ) -> tuple[Float64Array, Float64Array]:
+        """`times(by_column)` and `transposed_times(by_row)`, in one pass over the cells."""
+        columns, rows = np.ascontiguousarray(by_column.T), np.ascontiguousarray(by_row.T)
+        row_sums = np.empty_like(rows)
+
+        def column_sums(block: SparseMatrix, own: slice) -> Float64Array:
+            sums, cells = np.zeros_like(columns), (block.data, block.indices, block.indptr)
+            for at in range(len(sums)):
+                _multiply(*cells, columns[at], rows[at, own], row_sums[at, own], sums[at])
+            return sums
+
+        return row_sums.T, self.summed(column_sums).T
+
+
+@vectorised
+def _multiply(
+    counts: Float64Array,
+    columns: NDArray[np.integer],
+    bounds: NDArray[np.integer],
+    by_column: Float64Array,
+    by_row: Float64Array,
+    row_sums: Float64Array,
+    column_sums: Float64Array,
+) -> None:
+    for row in range(len(row_sums)):
+        total, factor = 0.0, by_row[row]
+        for cell in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
+            count, column = counts[cell], np.uint32(columns[cell])
+            total += count * by_column[column]
+            column_sums[column] += count * factor
+        row_sums[row] = total
 
 
 # scipy's slices and transposes would copy the cells of a block.

@@ -30,7 +30,8 @@ from hemicycle.scoring.voices import with_voices
 from hemicycle.text.language import identify_languages
 from hemicycle.text.normalisation import normalise
 from hemicycle.text.sentences import sentences_by_language
-from hemicycle.text.words import CURRENT_RULES, clean
+from hemicycle.text.tokens import Tokeniser
+from hemicycle.text.words import clean
 from hemicycle.topics.scheme import DOMAINS, IN_DOMAIN
 
 MULTILINGUAL_FILE, POSITIONS_FILE = "multilingual.json", "positions.safetensors"
@@ -174,8 +175,14 @@ def passage_pulls(
     evidence = Evidence(model.network, read(texts))
     token_of, token_bounds = evidence.passages.token_of, evidence.passages.tokens.bounds
     text_of = np.searchsorted(token_bounds, token_of, side="right") - 1
-    written = CURRENT_RULES.split(clean(without_names(texts))).explode().drop_nulls()
-    entries = pl.DataFrame({"text": text_of, "word": written.gather(token_of)})
+    written = Tokeniser(keeps_case=True)(without_names(texts))
+    entries = pl.DataFrame(
+        {
+            "text": text_of,
+            "key": evidence.passages.tokens.type_of[token_of],
+            "word": written.types.gather(written.type_of[token_of]),
+        }
+    )
 
     sentences = sentences_by_language(clean(texts), identify_languages(texts).fill_null("en"))
     lengths = np.diff(read(sentences["sentence"]).tokens.bounds)
@@ -188,7 +195,7 @@ def passage_pulls(
     for name, at in ((name, DIMENSIONS.index(name)) for name in dimensions):
         pulls = model.weights.entry_pulls(evidence, at)
         words = (
-            entries.with_columns(pull=pulls, key=pl.col("word").str.to_lowercase())
+            entries.with_columns(pull=pulls)
             .group_by("text", "key", maintain_order=True)
             .agg(pl.col("word").first(), against=False, pull=pl.col("pull").sum())
         )

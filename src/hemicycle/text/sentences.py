@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from hemicycle.arrays import IndexArray
 from hemicycle.text.language import EUROPEAN_LANGUAGES
 from hemicycle.text.stop_words import is_stop_word, stop_word_languages
 
+_ODD_SPACE = r"[\s\x1c-\x1f]{2,}|[[\s\x1c-\x1f]-- ]"
 _SUSPECT, _LONG, _PIECE = 300, 600, 250  # Characters.
 _BULLETS, _KHMER_STOPS = "•▪■●►", "។៕"  # sentencex lacks both.
 _ITEM_END = re.compile(rf"(?:^| )[{_BULLETS}] ?|(?<=[{_KHMER_STOPS}]) ")
@@ -31,7 +32,8 @@ _BEFORE_NAME = re.compile(
 
 def split_sentences(texts: pl.Series, language: str) -> tuple[pl.Series, IndexArray]:
     """And the text of each. A line break alone ends none: files wrap their lines anywhere."""
-    lists = [list(_sentences(" ".join((text or "").split()), language)) for text in texts]
+    plain = texts.fill_null("").str.replace_all(_ODD_SPACE, " ").str.strip_chars()
+    lists = [_sentences(text, language) for text in plain]
     sentences = pl.Series([sentence for own in lists for sentence in own], dtype=pl.String)
     return sentences, np.repeat(np.arange(len(lists)), [len(own) for own in lists])
 
@@ -47,20 +49,24 @@ def sentences_by_language(texts: pl.Series, languages: pl.Series) -> pl.DataFram
     return pl.concat(parts).filter(pl.col("sentence") != "").sort("text", maintain_order=True)
 
 
-def _sentences(text: str, language: str) -> Iterator[str]:
+def _sentences(text: str, language: str) -> list[str]:
     split = _by_unicode if language in _BY_UNICODE else _by_sentencex
     has_items = any(mark in text for mark in _BULLETS + _KHMER_STOPS)  # The pattern is slow.
-    for item in _ITEM_END.split(text) if has_items else [text]:
-        for sentence in split(item, language):
-            yield from _pieces(sentence)
+    items = _ITEM_END.split(text) if has_items else [text]
+    return _cut([own for item in items for own in split(item, language)], _LONG, _pieces)
 
 
-def _by_sentencex(text: str, language: str) -> Iterator[str]:
+def _by_sentencex(text: str, language: str) -> list[str]:
     from sentencex import segment
 
-    for sentence in segment(language, text):
-        # It splits nothing within quotes or lists, and a quote left open takes in chapters.
-        yield from _ENDING.split(sentence) if len(sentence) > _SUSPECT else [sentence]
+    # It splits nothing within quotes or lists, and a quote left open takes in chapters.
+    return _cut(segment(language, text), _SUSPECT, _ENDING.split)
+
+
+def _cut(sentences: list[str], longest: int, cut: Callable[[str], list[str]]) -> list[str]:
+    if max(map(len, sentences), default=0) <= longest:
+        return sentences
+    return [part for own in sentences for part in (cut(own) if len(own) > longest else [own])]
 
 
 def _by_unicode(text: str, language: str) -> list[str]:
@@ -101,6 +107,4 @@ def _is_abbreviation(word: str, language: str) -> bool:
 
 def _pieces(sentence: str) -> list[str]:
     """A table, or a text without punctuation, is no single sentence."""
-    if len(sentence) <= _LONG:
-        return [sentence]
     return textwrap.wrap(sentence, _PIECE, break_long_words=False, break_on_hyphens=False)

@@ -8,7 +8,6 @@ from scipy.special import log_softmax, softmax
 
 from hemicycle.arrays import BoolArray, Float32Array, Float64Array, IndexArray
 from hemicycle.compiling import compiled
-from hemicycle.models.linear.optimisation import minimise
 
 REACHES = (0.7, 2.5, 10.0)
 """In how many sentences a neighbour's weight falls to 1/e."""
@@ -127,6 +126,8 @@ def fit_context(
 
     Some rows are added a second time without their neighbours, so that single sentences work too.
     """
+    from hemicycle.models.linear.optimisation import minimise  # Slow to load, and only for this.
+
     size = logits.shape[1]
     counts = np.bincount(code_of[is_known], minlength=size) + 0.5
     prior = (counts / counts.sum()).astype(np.float32)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hemicycle.arrays import Float32Array, IndexArray
+from hemicycle.models.linear.hashing import look_up
 from hemicycle.models.static.network import CODE_LOGITS, StaticNetwork, load_arrays, save_arrays
 from hemicycle.models.static.passages import Bags, PassageReader
 from hemicycle.topics.scheme import CODES
@@ -35,7 +36,7 @@ def terms_of(bags: Bags) -> tuple[NDArray[np.int64], IndexArray]:
 def term_matrix(bags: Bags, keys: NDArray[np.int64], idf: Float32Array) -> Bags:
     """TF-IDF of the terms whose sorted keys are given."""
     terms, passage_of = terms_of(bags)
-    column = pl.Series(terms).replace_strict(keys, np.arange(len(keys)), default=-1).to_numpy()
+    column = look_up(keys.view(np.uint64), terms.view(np.uint64))
     passage_of, column = passage_of[column >= 0], column[column >= 0]
     norms = np.sqrt(np.bincount(passage_of, idf[column] ** 2, bags.shape[0]) + _DAMPING)
     values = (idf[column] / norms[passage_of]).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from hemicycle.arrays import IndexArray, UInt32Array, UInt64Array
+from hemicycle.models.linear.hashing import look_up
 
 UNKNOWN = 0
 """The row of zeros. Names and punctuation have it too."""
@@ -63,8 +64,8 @@ class Lexicon:
             fits = lengths >= length if length >= MIN_STEM else lengths == length
             tried = np.flatnonzero(fits & (used == 0))
             wanted = words.gather(tried).str.head(length).hash().to_numpy()
-            at = np.searchsorted(hashes, wanted).clip(max=len(hashes) - 1)
-            is_key = hashes[at] == wanted
+            at = look_up(hashes, wanted)
+            is_key = at >= 0
             found[tried[is_key]], used[tried[is_key]] = rows[at[is_key]], length
         return found, used
 

@@ -30,6 +30,8 @@ STANCE = slice(RELEVANCE.stop, RELEVANCE.stop + N_DIMENSIONS)
 POLITICAL, SPOKEN = STANCE.stop, STANCE.stop + 1
 N_OUTPUTS = SPOKEN + 1
 
+_ENTRIES_AT_ONCE = 1000  # So many vectors stay in the processor's cache.
+
 DAMPING = 0.25
 """A sum is scaled to a mean square of 1, but one of a few empty words stays small."""
 
@@ -67,8 +69,13 @@ class StaticNetwork:
         left, right = np.split(sums @ self.factors, 2, axis=1)
         slopes = direct + (by_hidden * (sums @ self.hidden > 0)) @ self.hidden.T
         slopes += np.hstack([by_product * right, by_product * left]) @ self.factors.T / 2
-        by_entry = np.repeat(slopes / norms, np.diff(bags.indptr), axis=0)
-        return np.asarray(np.einsum("ij,ij->i", by_entry, self._rows(bags.indices)))
+        slopes /= norms
+        passage_of = np.repeat(np.arange(len(slopes)), np.diff(bags.indptr))
+        parts = np.empty(len(passage_of), dtype=np.float32)
+        for start in range(0, len(parts), _ENTRIES_AT_ONCE):
+            some = slice(start, start + _ENTRIES_AT_ONCE)
+            parts[some] = np.vecdot(slopes[passage_of[some]], self._rows(bags.indices[some]))
+        return parts
 
     def _scaled_sums(self, bags: Bags) -> tuple[Float32Array, Float32Array]:
         is_used = np.zeros(len(self.vectors), dtype=bool)

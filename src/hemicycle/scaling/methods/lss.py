@@ -1,6 +1,5 @@
 """Latent Semantic Scaling: Watanabe (2021). Words near the seeds take their side."""
 
-import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -224,5 +223,8 @@ def _matches(pattern: str, data: PreparedCorpus) -> list[str]:
         words = data.preprocessing.stems_of(
             pl.Series([w.lower() if data.is_text else w for w in words], dtype=pl.String)
         ).to_list()
-    expression = re.compile(".*".join(map(re.escape, "_".join(words).split("*"))), re.IGNORECASE)
-    return list(filter(expression.fullmatch, data.counts.terms))
+    expression, terms = (
+        ".*".join(map(pl.escape_regex, "_".join(words).split("*"))),
+        data.counts.terms,
+    )
+    return terms.filter(terms.str.contains(f"(?i)^{expression}$")).to_list()

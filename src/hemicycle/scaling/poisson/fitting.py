@@ -151,13 +151,11 @@ class _Problem:
         words, documents, centred = sums.words, sums.documents, theta - theta.mean(axis=0)
         on_beta = self._precision * centred.T @ centred / (len(theta) - 1)
         on_theta = self._precision * beta.T @ beta / (len(theta) - 1)
-        observed = self._blocks.times(beta)
+        observed, by_word = self._blocks.both_products(beta, theta)
         fit = frequencies @ psi + (observed * theta).sum() - lengths @ sums.log_totals
         gradient = _joined(
             words.total - frequencies,
-            words.total[:, None] * words.mean
-            - self._blocks.transposed_times(theta)
-            + beta @ on_beta,
+            words.total[:, None] * words.mean - by_word + beta @ on_beta,
             lengths[:, None] * documents.mean - observed + centred @ on_theta,
         )
         # A word that is expected far too seldom would otherwise overshoot.
