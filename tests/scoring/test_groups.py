@@ -155,7 +155,7 @@ def test_the_order_of_rows_does_not_matter(scores):
 def test_one_whole_programme_has_an_interval_and_one_article_has_none():
     sentence = "Wir senken die Steuern und bauen die Bürokratie für den Mittelstand ab. "
     table = pl.DataFrame(
-        {"kind": ["programme", "article"], "text": [sentence * 300, sentence * 30]}
+        {"kind": ["programme", "article"], "text": [sentence * 600, sentence * 400]}
     )
     groups = hemicycle.summarise(hemicycle.score(table, model="multilingual"), by="kind")
     programme, article = (groups.filter(kind=kind) for kind in table["kind"])

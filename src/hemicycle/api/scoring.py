@@ -212,7 +212,7 @@ def score_files(
         job = Job(given, task, keeps_texts, path, cluster, check, as_tuple(by))
         results = stack.enter_context(run_job(job, "Scoring"))
         task.release()
-        several, statuses = results.layout.has_files, results.statuses()
+        several = results.layout.has_files
         table = groups = None
         if is_grouped:
             texts = group_texts(results, grouping, measure.parties, several)
@@ -228,6 +228,7 @@ def score_files(
             None if contrast else between,
         )
         found = deliver(rows, output if callable(output) else path, results.journal.folder)
+        statuses = results.statuses()
         if t:
             from hemicycle.report.texts import score_report
 

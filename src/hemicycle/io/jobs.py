@@ -5,7 +5,7 @@ import io
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
 from itertools import chain, islice
@@ -22,9 +22,12 @@ from hemicycle.io.conditions import ConditionError
 from hemicycle.io.files import cache_root
 from hemicycle.io.merging import REASON, RESULT_MARK, Rows, TableLayout, mark_unreadable, text_name
 from hemicycle.io.reading import Input
+from hemicycle.parallel.cores import trim_memory
 from hemicycle.parallel.executors import Executor, InlineExecutor, LocalExecutor, Task, in_order
 from hemicycle.parallel.journal import Journal, open_journal, remove_stale
 from hemicycle.progress import log, step
+
+_BATCHES_A_TRIM = 25
 
 
 @dataclass(frozen=True)
@@ -47,16 +50,20 @@ class Job:
 class JobResults:
     journal: Journal
     layout: TableLayout
+    _counts: dict[int, Counter[str]] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[Rows]:
         for index, record in enumerate(self.journal):
-            yield self.layout.rows(index, pl.read_ipc(record))
+            rows = self.layout.rows(index, pl.read_ipc(record))
+            counts = rows.results["status"].value_counts().sort("status")
+            self._counts[index] = Counter(dict(counts.iter_rows()))
+            yield rows
 
     def statuses(self) -> Counter[str]:
-        counts = Counter[str]()
-        for rows in self:
-            counts.update(dict(rows.results["status"].value_counts().sort("status").iter_rows()))
-        return counts
+        """Quick once the rows have been gone through."""
+        if len(self._counts) < self.layout.n_batches:
+            deque(self, maxlen=0)
+        return sum(self._counts.values(), Counter[str]())
 
 
 @contextmanager
@@ -132,6 +139,8 @@ def _run(
             job.given.options.where.check_columns(layout.tallies)
             job.check_first(layout.rows(0, table).given)
         advance(min(share, 1))
+        if layout.n_batches % _BATCHES_A_TRIM == 2:
+            trim_memory()
         return len(table)
 
     def tasks() -> Iterator[Task[bytes]]:

@@ -17,6 +17,7 @@ from hemicycle.io.cells import as_flat, as_json, unmixed
 from hemicycle.io.files import paths_among, replacing
 from hemicycle.io.limits import weight
 from hemicycle.io.replication.recording import noting_rows
+from hemicycle.parallel.threads import one_ahead
 from hemicycle.progress import log, step
 
 Tables = Callable[[], Iterable[pl.DataFrame]]
@@ -100,9 +101,9 @@ def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> Non
         elif suffix == ".parquet":
             _write_parquet(counted(), stream)
         elif suffix == ".jsonl":
-            stream.writelines(map(_as_json_lines, counted()))
+            stream.writelines(map(_as_json_lines, one_ahead(counted())))
         else:
-            stream.writelines(as_csv(counted(), "\t" if suffix == ".tsv" else ","))
+            stream.writelines(as_csv(one_ahead(counted()), "\t" if suffix == ".tsv" else ","))
     log.info(f"Wrote {rows:,} row{'s' * (rows != 1)} to {path}.")
 
 
@@ -140,7 +141,7 @@ def _write_parquet(tables: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
 
     with ExitStack() as stack:
         writer = None
-        for group in map(pl.DataFrame.to_arrow, _row_groups(tables)):
+        for group in one_ahead(map(pl.DataFrame.to_arrow, _row_groups(tables))):
             # The writer would keep each group's first and last text in memory for its statistics.
             writer = writer or stack.enter_context(
                 pq.ParquetWriter(stream, group.schema, write_statistics=False)

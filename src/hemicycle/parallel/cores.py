@@ -32,6 +32,12 @@ def keep_memory_low() -> None:
         return_freed_memory()
 
 
+def trim_memory() -> None:
+    """Hand back what is free. Other threads, and polars' own allocator, could not use it."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def return_freed_memory() -> None:
     """For a process that is ours alone. It costs up to a fifth of the speed."""
     if platform.libc_ver()[0] == "glibc":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -19,6 +20,20 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         return [work(items[0])]
     with ThreadPoolExecutor(n_threads()) as threads:
         return list(threads.map(work, items))
+
+
+def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The next item is made while the caller works on the last. No item may be None."""
+    context = copy_context()
+
+    def fetch() -> Item | None:
+        return context.run(lambda: next(items, None))
+
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(fetch)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(fetch)
+            yield item
 
 
 @contextmanager

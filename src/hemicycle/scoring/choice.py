@@ -99,7 +99,8 @@ def _by_language(foreign_share: float) -> Measure:
 
 def _foreign_share_in(preview: Preview) -> float:
     """A close call is made on all batches, and so comes out as it would for one table."""
-    share = _foreign_share(partial(preview.texts, _BATCHES))
+    some = list(preview.texts(_BATCHES))
+    share = _foreign_share(lambda: some)
     if len(preview) <= _BATCHES or abs(share - 0.5) >= _CLEAR_LEAD:
         return share
     return _foreign_share(partial(preview.texts, len(preview)))

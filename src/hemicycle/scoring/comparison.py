@@ -60,8 +60,8 @@ def compare_groups(
     rows, keys, names = texts.on(POSITION).by_period(every)
     if texts.is_by_topic:
         adjust = [name for name in adjust if name != "topic"]
-    stories = without_copies(rows, keys)
-    if (per_topic or "topic" in adjust) and len(stories) and not stories["topic"].count():
+    topics = rows["topic"].filter(rows[POSITION].is_not_null())
+    if (per_topic or "topic" in adjust) and len(topics) and not topics.count():
         raise HemicycleError(
             "Topics are found only in German texts, or by the multilingual model. Name a column "
             "of topics with `topic_column=`, or do without them: `adjust='period'`."
@@ -75,7 +75,7 @@ def compare_groups(
             *map(pl.col, keys[:-1]), pl.lit(None), separator=", ", ignore_nulls=True
         ),
     ).with_row_index("group")
-    own = _by_group(stories, groups, keys)
+    own = _by_group(rows, groups, keys)
     starts = pl.Series([part["day"].min() for part in own], dtype=pl.Date)
     groups = groups.with_columns(n=pl.Series(map(len, own)), start=starts)
     is_timeline = bool(every) or _are_periods(groups[keys[-1]], own, names[-1])
@@ -89,8 +89,7 @@ def compare_groups(
     found = []
     for dimension in texts.dimensions:
         if dimension != POSITION:
-            stories = without_copies(texts.on(dimension).by_period(every)[0], keys)
-            own = _by_group(stories, groups, keys)
+            own = _by_group(texts.on(dimension).by_period(every)[0], groups, keys)
         voiced = [part.with_columns(source="group") for part in own] if is_voice else own
         for row, base, pair in _pairs(families, voiced):
             row["dimension"] = dimension
@@ -110,7 +109,9 @@ def compare_groups(
     return table.rename({k: free_name(n, list(schema)) for k, n in zip(keys, names, strict=True)})
 
 
-def _by_group(stories: pl.DataFrame, groups: pl.DataFrame, keys: list[str]) -> list[pl.DataFrame]:
+def _by_group(rows: pl.DataFrame, groups: pl.DataFrame, keys: list[str]) -> list[pl.DataFrame]:
+    """Each group's stories."""
+    stories = without_copies(rows, keys)
     numbers = stories.select(keys).join(
         groups.select(*keys, "group"), keys, "left", nulls_equal=True, maintain_order="left"
     )

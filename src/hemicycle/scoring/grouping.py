@@ -15,6 +15,7 @@ from hemicycle.io.dates import DateOrder, as_dates, day_texts
 from hemicycle.io.limits import batch_slices
 from hemicycle.io.merging import Rows
 from hemicycle.io.names import as_names, tidy_names
+from hemicycle.parallel.cores import trim_memory
 from hemicycle.progress import log
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION
 from hemicycle.stats import duplicates
@@ -37,7 +38,8 @@ UNIT = ColumnSpec(
 TOPIC = ColumnSpec(("topic", "thema"), "topic_column")
 
 _MAX_TOPICS = 300
-_SHORT_CHARACTERS, _LONG_CHARACTERS = 400, 20_000
+_COPIES_AT_ONCE = 100_000
+_SHORT_CHARACTERS, _LONG_CHARACTERS = 400, 40_000
 _SHORT_TEXT_MARGIN = 0.4
 """Posts and teasers show less of a side. Measured on parties' tweets and on outlets' teasers."""
 
@@ -204,6 +206,8 @@ def group_texts(
     story[rows["position"].is_not_null().to_numpy()] = duplicates.number_copies(
         np.concatenate(signatures), rows["position"].drop_nulls().to_numpy()
     )
+    del signatures
+    trim_memory()
     for column in rows.select(r"^key \d+$", "unit", "topic", "source"):
         is_key = column.name.startswith("key")
         own = as_names(column) if is_key else as_names(column.cast(pl.String)).cast(pl.Categorical)
@@ -254,13 +258,16 @@ def without_copies(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     singles = rows.filter(is_scored & ~is_copied)
     if not is_copied.any():
         return singles
+    n_parts = 1 + int(is_copied.sum()) // _COPIES_AT_ONCE
     merged = (
-        rows.filter(is_copied)
+        rows.filter(is_copied & (pl.col("story") % n_parts == part))
         .sort("day", "cluster", "position", nulls_last=True)
         .group_by(*keys, "story")
         .agg(numbers.mean(), (~numbers - pl.selectors.by_name(*keys, "story")).first())
+        .select(rows.columns)
+        for part in range(n_parts)
     )
-    return pl.concat([singles, merged.select(rows.columns)])
+    return pl.concat([singles, *merged])
 
 
 def model_error() -> pl.Expr:

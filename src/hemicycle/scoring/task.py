@@ -13,6 +13,7 @@ from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.limits import batch_slices
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import from_table
+from hemicycle.parallel.cores import trim_memory
 from hemicycle.scoring.loading import AnyModel
 from hemicycle.scoring.measures import Measure, ModelAddress, measure_of
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
@@ -50,11 +51,12 @@ class ScoringOptions:
 class ScoringTask:
     def __init__(self, measure: Measure, options: ScoringOptions) -> None:
         self._measure, self._options = measure, options
-        self.release()
+        self._scorer = measure.scorer(options.min_political, options.quotes)
 
     def release(self) -> None:
         """Give back the memory of all the words seen."""
         self._scorer = self._measure.scorer(self._options.min_political, self._options.quotes)
+        trim_memory()
 
     def __call__(self, texts: pl.Series) -> pl.DataFrame:
         # Parquet tells only the mean length of its texts, so a batch may be far too large.

@@ -40,19 +40,21 @@ def number_copies(found: Signatures, scores: Float64Array) -> IndexArray:
 
     # Sorted by content, so that the order of the rows cannot change which pairs are tried.
     order = np.lexsort((scores, *np.ascontiguousarray(found).view(np.uint64).T))
-    found, scores, pairs = found[order], scores[order], []
+    found, scores = found[order], scores[order]
+    numbers = np.arange(len(found), dtype=np.int32)
     for start in range(0, SIZE - _BAND + 1, _BAND):
         keys = found[:, start : start + _BAND] @ (256 ** np.arange(_BAND, dtype=np.uint32))
         rows = np.argsort(keys, kind="stable")
         at = np.flatnonzero(np.diff(keys[rows]) == 0)
+        at = at[numbers[rows[at]] != numbers[rows[at + 1]]]  # The others are known to be copies.
         first, second = rows[at], rows[at + 1]
         shared = np.count_nonzero(found[first] == found[second], axis=1) / SIZE
         gap = np.where(shared < 1, _MAX_GAP, _MAX_GAP / 5)
         is_copy = (shared >= _MIN_SHARED) & (np.abs(scores[first] - scores[second]) <= gap)
-        pairs.append(order[[first[is_copy], second[is_copy]]])
-    links = np.hstack(pairs)
-    graph = coo_array((np.ones(links.shape[1], bool), links), shape=(len(found), len(found)))
-    return np.asarray(connected_components(graph, directed=False)[1], np.intp)
+        links = numbers[first[is_copy]], numbers[second[is_copy]]
+        graph = coo_array((is_copy[is_copy], links), shape=(len(found), len(found)))
+        numbers = connected_components(graph, directed=False)[1][numbers]
+    return np.asarray(numbers[np.argsort(order)], np.intp)
 
 
 @compiled

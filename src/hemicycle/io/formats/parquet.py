@@ -114,7 +114,7 @@ class _Cursor:
             if wanted in self._last:
                 return self._last[wanted]
             if wanted not in self._passed and wanted <= self._reached:
-                self._batches = self._from_start()
+                self._batches = _from_start(self._run)
             while wanted not in self._passed:
                 index, self._passed[index] = next(self._batches)
                 self._passed.pop(index - MAX_THREADS, None)
@@ -122,9 +122,10 @@ class _Cursor:
             self._last = {wanted: self._passed.pop(wanted)}
             return self._last[wanted]
 
-    def _from_start(self) -> Iterator[tuple[int, pa.Table]]:
-        with _open(Path(self._run.file.path), _metadata(self._run.file)) as reader:
-            yield from enumerate(_batches(reader, self._run.groups, self._run.rows))
+
+def _from_start(run: _Run) -> Iterator[tuple[int, pa.Table]]:
+    with _open(Path(run.file.path), _metadata(run.file)) as reader:
+        yield from enumerate(_batches(reader, run.groups, run.rows))
 
 
 @lru_cache(maxsize=2)
