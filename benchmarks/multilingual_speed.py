@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from score_memory import measure
+from speed import measure
 
 PEER_TEXTS, BATCH = 20, 32
 

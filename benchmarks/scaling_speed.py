@@ -1,12 +1,10 @@
-"""Whole `scale` commands beside their peers, on the same input in the same run.
+"""Whole `scale` commands beside their peers in R, on the same input in the same run.
 
 Usage: python benchmarks/scaling_speed.py wordfish|ca COUNTS.csv
-       python benchmarks/scaling_speed.py wordfish TEXTS.parquet
        python benchmarks/scaling_speed.py lss TEXTS.parquet SEEDS.csv
 
-Counts are compared with quanteda, and texts with scikit-learn's CountVectorizer. LSS is also
-compared with the steps that LSX leaves to quanteda and RSpectra, which is the least that it takes.
-A peer in R is skipped unless `Rscript` has its packages.
+Counts are compared with quanteda. LSS is compared with the steps that LSX leaves to quanteda and
+RSpectra, which is the least that it takes. A peer is skipped unless `Rscript` has its packages.
 """
 
 import shutil
@@ -30,14 +28,6 @@ sentences <- corpus_reshape(corpus(read.csv(commandArgs(TRUE)[1])), "sentences")
 words <- tokens(sentences, remove_punct = TRUE, remove_numbers = TRUE)
 x <- dfm_trim(dfm(tokens_remove(words, stopwords("de"))), min_termfreq = 5)
 vectors <- svds(as(x, "dgCMatrix"), k = 300, nu = 0)
-"""
-VECTORISER = """
-import sys, time, polars
-from sklearn.feature_extraction.text import CountVectorizer
-texts = polars.read_parquet(sys.argv[1])["text"].fill_null("").to_list()
-start = time.perf_counter()
-CountVectorizer().fit_transform(texts)
-print(time.perf_counter() - start)
 """
 
 
@@ -70,12 +60,8 @@ def main(folder: Path, method: str, path: Path, seeds: Path | None = None) -> No
         script = f"{READ_COUNTS}fitted <- {QUANTEDA_FITS[method]}"
         compare_with_r("quanteda, whole script", "quanteda.textmodels", script, path, ours)
         return
-    whole, alone = run(sys.executable, "-c", VECTORISER, path)
-    compare("CountVectorizer alone", float(alone), ours)
-    compare("CountVectorizer, whole script", whole, ours)
-    if method == "lss":
-        pl.read_parquet(path, columns=["text"]).write_csv(folder / "texts.csv")
-        compare_with_r("LSX's slowest steps", "RSpectra", LSX_STEPS, folder / "texts.csv", ours)
+    pl.read_parquet(path, columns=["text"]).write_csv(folder / "texts.csv")
+    compare_with_r("LSX's slowest steps", "RSpectra", LSX_STEPS, folder / "texts.csv", ours)
 
 
 if __name__ == "__main__":
