@@ -38,6 +38,9 @@ def check(folder, run):
         assert values["Die Solidarische"] < values["Der Stadtbote"] < values["Der Bewahrer"], values
     assert "<svg" in (folder / "report.html").read_text("utf-8")
     (folder / "report.html").unlink()
+    assert ",ok," in run(
+        "hemicycle", "score", "--model", "accurate", "-t", "Steuern müssen sinken."
+    )
     assert "torch" not in run("python", "-m", "pip", "freeze")
 
 

@@ -7,6 +7,7 @@ from .api import (
     compare as compare,
     contrast as contrast,
     count_words as count_words,
+    distil as distil,
     enrich as enrich,
     evaluate as evaluate,
     explain as explain,

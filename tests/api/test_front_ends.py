@@ -173,6 +173,7 @@ WORKFLOWS = {
     "enrich": (["enrich"], ["output"]),
     "train": (["train"], []),
     "train-multilingual": (["train_multilingual"], []),
+    "distil": (["distil"], []),
     "calibrate": (["calibrate", "make_report"], ["output", "report"]),
     "evaluate": (["evaluate"], ["output", "classes", "confusion"]),
     **{f"data {n}": ([f"datasets.{n}"], ["output"]) for n in hemicycle.datasets.__all__},

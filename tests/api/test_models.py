@@ -88,7 +88,7 @@ def test_every_listed_model_loads_by_its_name():
             assert found["status"].item() == "ok"
         elif name == "multilingual":
             assert list(hemicycle.load_model(name).settings.languages) == language.split()
-        elif name != "accurate":  # It downloads its base.
+        else:
             assert hemicycle.load_model(name).system.language == language
 
 

@@ -5,7 +5,6 @@ import pytest
 
 import hemicycle
 from hemicycle.evaluation.published import on_teasers
-from hemicycle.models.transformer.presets import presets
 from hemicycle.scoring.outlets import read_outlets
 from samples import CATCHWORDS, LEFT, RECIPE, RIGHT
 
@@ -91,8 +90,7 @@ def test_the_shipped_model_keeps_its_figures_on_the_test_sets(run, shared):
     assert found["statements", "on the right side, of those ok"][0] >= 0.85
 
 
-def test_accurate_tells_for_from_against(downloaded):
-    downloaded(presets().bases["multilingual-mpnet"])
+def test_accurate_tells_for_from_against():
     left = ["Wir brauchen ein Tempolimit.", "Die Vermögensteuer soll wieder erhoben werden."]
     right = ["Ein Tempolimit wäre Unsinn.", "Die Vermögensteuer soll nicht wieder erhoben werden."]
     long = f"{LEFT} {RIGHT} " * 6
@@ -105,8 +103,7 @@ def test_accurate_tells_for_from_against(downloaded):
     assert found.filter(pl.col("position").sign() != pl.col("side"), status="ok").is_empty()
 
 
-def test_accurate_keeps_its_figures_on_the_pairs(run, shared, downloaded):
-    downloaded(presets().bases["multilingual-mpnet"])
+def test_accurate_keeps_its_figures_on_the_pairs(run, shared):
     pairs = shared / "german" / "opposed_pairs.csv"
     found = figures(run("evaluate", "--model=accurate", "--pairs", pairs))
     assert found["pairs", "in the right order"][0] >= 0.90

@@ -5,13 +5,10 @@ import pytest
 
 import hemicycle
 from hemicycle.evaluation.names import on_party_names
-from hemicycle.models.transformer.presets import presets
 
 
 @pytest.fixture(params=["fast", "accurate"])
 def model(request):
-    if request.param == "accurate":
-        request.getfixturevalue("downloaded")(presets().bases["multilingual-mpnet"])
     return hemicycle.load_model(request.param)
 
 

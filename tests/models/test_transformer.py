@@ -190,9 +190,9 @@ def test_bfloat16_is_kept_only_where_it_is_harmless(tolerance, is_halved, tmp_pa
     assert shift < 0.01
 
 
-def test_a_missing_extra_names_the_command(run, monkeypatch):
+def test_a_missing_extra_names_the_command(run, tiny, monkeypatch):
     monkeypatch.setattr("hemicycle.errors.find_spec", lambda _: None)
-    result = run("score", "--model", "accurate", "--float32", "--truncate", "-t", LEFT)
+    result = run("score", "--model", tiny, "--float32", "--truncate", "-t", LEFT)
     assert (result.code, '"torch>=' in result.err) == (2, True)
 
 

@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from .calibration import calibrate as calibrate
 from .contrasts import contrast as contrast
+from .distillation import distil as distil
 from .enrichment import enrich as enrich
 from .evaluation import evaluate as evaluate
 from .files import read as read, write as write

@@ -71,8 +71,8 @@ def list_models() -> pl.DataFrame:
     """List the models that come with the package.
 
     Returns:
-        A row for each: the `model`, the `task` that it serves, its `language` or languages, the
-        end of its training data in `trained_until`, and the `extra` that it needs.
+        A row for each: the `model`, the `task` that it serves, its `language` or languages, and the
+        end of its training data in `trained_until`.
 
     Examples:
         >>> hemicycle.list_models().filter(task="score")["model"].to_list()
@@ -84,13 +84,12 @@ def list_models() -> pl.DataFrame:
     rows: list[tuple[str | None, ...]] = []
     for name in loading.PARTY_MODELS:
         own = loading.shipped_settings(name)
-        extra = "transformers" if own.blend else None
-        rows.append((name, "score", own.system.language, str(own.trained_until), extra))
+        rows.append((name, "score", own.system.language, str(own.trained_until)))
     folder = loading.SHIPPED_FOLDER / loading.MULTILINGUAL
     many = read_record(MultilingualSettings, folder / MULTILINGUAL_FILE)
     until = str(many.trained_until) if many.trained_until else None
-    rows.append((loading.MULTILINGUAL, "score", " ".join(many.languages), until, None))
+    rows.append((loading.MULTILINGUAL, "score", " ".join(many.languages), until))
     coding = topics.built_in_settings()
     until = str(coding.trained_until)
-    rows.append((loading.MULTILINGUAL, "topics", " ".join(coding.languages), until, None))
-    return pl.DataFrame(rows, ["model", "task", "language", "trained_until", "extra"], orient="row")
+    rows.append((loading.MULTILINGUAL, "topics", " ".join(coding.languages), until))
+    return pl.DataFrame(rows, ["model", "task", "language", "trained_until"], orient="row")

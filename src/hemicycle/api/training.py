@@ -92,7 +92,7 @@ def train(
         >>> hemicycle.score("Cut taxes and red tape.", model=model)["position"].item() > 0
         True
     """
-    folder, work = _new_folders(output)
+    folder, work = new_folders(output)
     day = _as_day(until)
     tuning = choose(base, recipe, locals())
     trained: Model | TopicModel | None
@@ -190,24 +190,24 @@ def train_multilingual(
     from hemicycle.training.multilingual.recipe import train_all
     from hemicycle.training.multilingual.sources import read_sources
 
-    folder, work = _new_folders(output)
+    folder, work = new_folders(output)
     require_torch()
     sources = read_sources(texts, coded, translations, political, words, as_tuple(held_out))
     model, topics = train_all(sources, encoder, steps, seed, work)
     model.save(folder)
     topics.save(folder)
-    _finish(model.settings.metrics, folder, work)
+    finish_training(model.settings.metrics, folder, work)
     return open_multilingual(folder)
 
 
-def _new_folders(output: str | Path) -> tuple[Path, Path]:
+def new_folders(output: str | Path) -> tuple[Path, Path]:
     """For the model, and for the progress towards it."""
     require_new_folder(folder := Path(output).expanduser().absolute(), "model")
     folder.parent.mkdir(parents=True, exist_ok=True)
     return folder, folder.with_name(f".{folder.name}.progress")
 
 
-def _finish(metrics: dict[str, float], folder: Path, work: Path) -> None:
+def finish_training(metrics: dict[str, float], folder: Path, work: Path) -> None:
     shutil.rmtree(work, ignore_errors=True)
     for name, value in metrics.items():
         log.info(f"  {name}: {value:.3f}")
@@ -226,7 +226,7 @@ def _saved(
 ) -> Model | TopicModel:
     """Loaded again, as the model in memory points into the folder of progress."""
     trained.save(folder)
-    _finish(trained.settings.metrics, folder, work)
+    finish_training(trained.settings.metrics, folder, work)
     if isinstance(trained, TopicModel):
         return load_trained_topics(folder, remote)
     return open_model(folder, runtime=Runtime(remote_code=remote))

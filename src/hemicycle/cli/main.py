@@ -19,7 +19,8 @@ from hemicycle.cli.messages import reporting
     "Scaling", commands=["scale", "place", "methods", "sweep", "sensitivity", "rerun"]
 )
 @click.command_panel(
-    "Training", commands=["data", "enrich", "train", "train-multilingual", "calibrate", "evaluate"]
+    "Training",
+    commands=["data", "enrich", "train", "train-multilingual", "distil", "calibrate", "evaluate"],
 )
 @click.rich_config({"show_arguments": True, "default_panels_first": True})
 @click.version_option(package_name="hemicycle", message="%(prog)s %(version)s")
@@ -33,14 +34,8 @@ for _command in (
     *(score.score, compare.compare, topics.topics, score.serve, score.models),
     words.words,
     *(scale.scale, scale.place, scale.methods, sweep.sweep, sweep.sensitivity, rerun.rerun),
-    *(
-        data.data,
-        train.enrich,
-        train.train,
-        train.train_multilingual,
-        train.calibrate,
-        train.evaluate,
-    ),
+    *(data.data, train.enrich, train.train, train.train_multilingual, train.distil),
+    *(train.calibrate, train.evaluate),
 ):
     app.add_command(_command)
 

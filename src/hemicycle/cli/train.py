@@ -121,6 +121,20 @@ def train_multilingual(**options: Any) -> None:
 
 
 @click.command()
+@click.argument("model", help="A folder from `hemicycle train --recipe accurate`.")
+@click.argument("texts", type=PATH, nargs=-1, required=True, help="Tables of political texts.")
+@for_output("--output", "-o", metavar="FOLDER", required=True, help="A new folder for the model.")
+@shared.encoding
+@for_model("--base", metavar="MODEL", default="multilingual-minilm", help="The small transformer.")
+@for_method("--sentences", default=90_000, help="The most sentences to learn from.")
+@for_method("--epochs", default=2, help="The number of passes over them.")
+@for_method("--seed", type=click.IntRange(0), default=0, help="It decides the sentences.")
+def distil(model: str, texts: tuple[Path, ...], **options: Any) -> None:
+    """Teach a small transformer, which needs no torch, to answer like a model's own."""
+    api.distil(model, *texts, **options)
+
+
+@click.command()
 @click.argument("articles", type=PATH, help="A table of outlet and text.")
 @_ratings
 @for_input("--by", metavar="COLUMN", help="The column of outlets, unless its name is obvious.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 from hemicycle.errors import HemicycleError
 from hemicycle.models.linear.classifier import LinearClassifier
 from hemicycle.models.linear.storage import load_classifier
+from hemicycle.models.transformer import quantised
 from hemicycle.models.transformer.checkpoint import Checkpoint, is_checkpoint, require_torch
 from hemicycle.models.transformer.classifier import Runtime, TransformerClassifier
 from hemicycle.models.transformer.presets import Blend
@@ -193,6 +194,8 @@ def _around_checkpoint(source: str, runtime: Runtime) -> Model:
 
 
 def _classifier(source: str, runtime: Runtime) -> TransformerClassifier:
+    if Path(source, quantised.NETWORK_FILE).is_file():
+        return quantised.QuantisedClassifier(quantised.QuantisedCheckpoint(source), runtime)
     require_torch()
     checkpoint = Checkpoint(source, runtime.remote_code)
     return _remembered(checkpoint, checkpoint.fingerprint(), runtime)

@@ -47,8 +47,7 @@ def _n_read(sentences: list[str], model: Model) -> int:
     classifier = model.networks[0].classifier
     if not classifier.runtime.truncate or not sentences:
         return len(sentences)
-    encoded = classifier.checkpoint.tokeniser(sentences, add_special_tokens=False, verbose=False)
-    ends = np.cumsum([len(ids) for ids in encoded["input_ids"]])
+    ends = np.cumsum([added.count(0) for _, added in classifier.checkpoint.tokenise(sentences)])
     return int(np.searchsorted(ends, classifier.checkpoint.max_tokens - 2)) + 1
 
 

@@ -16,6 +16,9 @@ from hemicycle.errors import HemicycleError, require_extra
 
 ADAPTER_FILE = "adapter_config.json"
 
+TokenisedText = tuple[list[int], list[int]]
+"""The ids, and for each whether the tokeniser added it."""
+
 _UNBOUNDED = 1_000_000  # Tokenisers without a limit state a huge one.
 _DEFAULT_TOKENS = 512
 
@@ -85,6 +88,10 @@ class Checkpoint:
             return AutoTokenizer.from_pretrained(
                 self.base, config=self.config, trust_remote_code=self._runs_code
             )
+
+    def tokenise(self, texts: Sequence[str]) -> list[TokenisedText]:
+        encoded = self.tokeniser(list(texts), return_special_tokens_mask=True, verbose=False)
+        return list(zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True))
 
     @property
     def max_tokens(self) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
@@ -17,7 +17,8 @@ from hemicycle.models.transformer.checkpoint import Checkpoint
 if TYPE_CHECKING:
     from torch import Tensor
 
-    from hemicycle.models.transformer.batching import BatchRunner
+Runner = Callable[[Sequence[Sequence[int]]], NDArray[np.float64]]
+"""From each text's token ids to its logits."""
 
 LABEL_TOLERANCE = 0.25
 """For a network whose best label is all that counts."""
@@ -47,7 +48,7 @@ class TransformerClassifier:
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime, network: Any = None) -> None:  # noqa: ANN401
         self.checkpoint, self.runtime = checkpoint, runtime
         self._network = network
-        self._runner: BatchRunner | None = None
+        self._runner: Runner | None = None
         self._lock = threading.Lock()  # torch uses all cores by itself.
 
     def logits(self, texts: Sequence[str], max_tokens: int | None = None) -> NDArray[np.float64]:
@@ -73,9 +74,7 @@ class TransformerClassifier:
     def windows(self, texts: Sequence[str], max_tokens: int | None = None) -> list[list[list[int]]]:
         most = min(max_tokens or self.checkpoint.max_tokens, self.checkpoint.max_tokens)
         plain = [unicodedata.normalize("NFC", text).replace("\r\n", "\n") for text in texts]
-        encoded = self.checkpoint.tokeniser(plain, return_special_tokens_mask=True, verbose=False)
-        pairs = zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True)
-        return [self._cut(ids, is_added, most) for ids, is_added in pairs]
+        return [self._cut(*text, most) for text in self.checkpoint.tokenise(plain)]
 
     def _cut(self, ids: list[int], is_added: list[int], most: int) -> list[list[int]]:
         if len(ids) <= most:
@@ -90,7 +89,7 @@ class TransformerClassifier:
         )
         return [ids[:start] + body[a:b] + ids[end:] for a, b in pairwise(cuts)]
 
-    def _load(self) -> BatchRunner:
+    def _load(self) -> Runner:
         is_given = self._network is not None
         network = self._network if is_given else self.checkpoint.classifier()
 

@@ -81,6 +81,8 @@ class FineTuner:
         self._device = self._accelerator.device
         torch.manual_seed(seed)
         network, new_weights = base.new_classifier(labels, exclusive=exclusive)
+        if is_cpu:  # There, the fused kernel's gradient takes longer than all the rest.
+            network.set_attn_implementation("eager")
         if schedule.lora_rank:
             network = _with_lora(network, new_weights, schedule.lora_rank)
         self._network = network.to(self._device)
