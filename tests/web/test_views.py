@@ -220,3 +220,10 @@ def test_an_analysis_of_format_1_opens_whole(tmp_path):
         assert first.cells[: len(cells)] == pytest.approx(cells)
         request = selections.TextsRequest(view=view, keys=first.keys)
         assert selections.list_texts(source, request, "en").total > 0
+
+
+def test_the_topics_table_says_that_it_counts_passages_and_cites_the_scheme(archive):
+    page = archive.view(GERMAN, kind="topics", by="Blatt")
+    labels = {column["name"]: column["label"] for column in page["table"]["columns"]}
+    assert labels["n"] == "Textstellen"
+    assert "Mapping Policy Preferences" in json.dumps(page)

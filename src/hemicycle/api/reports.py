@@ -147,7 +147,7 @@ def text_section(
 
 def column_labels(columns: Sequence[str], locale: Locale) -> dict[str, str]:
     """What a reader calls each column. One that is not ours keeps its name."""
-    return {name: tables.column_label(translator(locale), name) for name in columns}
+    return tables.column_labels(translator(locale), columns)
 
 
 def value_labels(column: str, locale: Locale) -> dict[str, str]:

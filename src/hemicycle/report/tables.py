@@ -1,7 +1,7 @@
 """Tables for readers: headers and statuses in their language, numbers as they write them."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -33,6 +33,13 @@ def column_label(t: Translator, name: str) -> str:
     return name
 
 
+def column_labels(t: Translator, names: Sequence[str]) -> dict[str, str]:
+    labels = {name: column_label(t, name) for name in names}
+    if {"n", "rile"} <= labels.keys():  # Shares of topics count sentences, not texts.
+        labels["n"] = t("topics.units")
+    return labels
+
+
 def value_labels(t: Translator, column: str) -> dict[str, str]:
     """For the columns whose values are words of ours."""
     dimension = column.removesuffix("flag").rstrip("_") or "position"
@@ -50,7 +57,7 @@ def value_labels(t: Translator, column: str) -> dict[str, str]:
 
 
 def translated(table: pl.DataFrame, t: Translator) -> pl.DataFrame:
-    headers = distinct(column_label(t, name) for name in table.columns)
+    headers = distinct(column_labels(t, table.columns).values())
     columns = (
         own.replace(value_labels(t, name)) if own.dtype == pl.String else own
         for name, own in unnamed(table).items()
