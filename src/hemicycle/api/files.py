@@ -76,7 +76,7 @@ def write(table: Frame, path: str | Path, *, source: object = None) -> None:
 
     Args:
         table: A pandas or polars frame.
-        path: A file that ends in .csv, .tsv, .xlsx, .parquet or .jsonl.
+        path: A file that ends in .csv, .tsv, .xlsx, .parquet, .jsonl or .dta.
         source: If you have changed the table, the result that it was made from, for the record.
 
     Returns:

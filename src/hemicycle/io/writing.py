@@ -23,7 +23,7 @@ from hemicycle.progress import log, step
 Tables = Callable[[], Iterable[pl.DataFrame]]
 """Gives one or more tables with the same columns, as often as it is called."""
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".dta")
 
 _FORMULA_START = r"^[\t\r]*[=+\-@]"
 _NUMBER = r"^[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?$"
@@ -94,7 +94,11 @@ def write_tables(tables: Tables, path: Path, scratch: Path | None = None) -> Non
             yield from table.iter_slices(1 + len(table) // slices) if slices > 1 else [table]
 
     with step("Writing"), replacing(path, scratch) as partial, partial.open("wb") as stream:
-        if suffix == ".xlsx":
+        if suffix == ".dta":
+            from hemicycle.io.stata import write_stata
+
+            write_stata(counted(), partial)
+        elif suffix == ".xlsx":
             from hemicycle.io.workbooks import write_workbook
 
             write_workbook(counted, stream)
