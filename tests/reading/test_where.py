@@ -125,9 +125,29 @@ def test_batches_change_nothing_and_the_count_is_said(by, run, monkeypatch):
     many.write_csv("many.csv")
     many.filter(pl.col("id").is_in(["b", "c"])).write_csv("chosen.csv")
     monkeypatch.setattr(limits, "BATCH_BYTES", 3000)
+    monkeypatch.setattr("hemicycle.io.formats.blocks._FIRST_BLOCK_BYTES", 300)
     found = run("score", "many.csv", "--where", "year > 2013", *by)
     assert found.out == run("score", "chosen.csv", *by).out
     assert "Kept 80 of 200 rows, with year > 2013; left out 120." in found.err
+
+
+def test_a_job_goes_on_only_under_the_same_conditions(run, monkeypatch):
+    pl.concat([TABLE] * 40).write_csv("many.csv")
+    monkeypatch.setattr(limits, "BATCH_BYTES", 3000)
+    monkeypatch.setattr("hemicycle.io.formats.blocks._FIRST_BLOCK_BYTES", 300)
+
+    def interrupt(label, done, _):
+        if label == "Scoring" and done > 0.5:
+            raise KeyboardInterrupt
+
+    for where, resumes, n in (("year > 2013", True, 80), ("year > 2017", False, 40)):
+        with pytest.raises(KeyboardInterrupt):
+            hemicycle.score_files(
+                "many.csv", where="year > 2013", output="o.csv", progress=interrupt
+            )
+        said = run("score", "many.csv", "--where", where, "-o", "o.csv").err
+        assert ("Going on after" in said, f"Kept {n} of 200" in said) == (resumes, True)
+        assert len(pl.read_csv("o.csv")) == n
 
 
 @pytest.mark.filterwarnings("ignore::hemicycle.IncompleteWarning")

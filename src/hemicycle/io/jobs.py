@@ -20,7 +20,15 @@ from hemicycle.io.batches import Batch, UnreadableError
 from hemicycle.io.columns import ColumnSpec
 from hemicycle.io.conditions import ConditionError
 from hemicycle.io.files import cache_root
-from hemicycle.io.merging import REASON, RESULT_MARK, Rows, TableLayout, mark_unreadable, text_name
+from hemicycle.io.merging import (
+    REASON,
+    RESULT_MARK,
+    TALLY,
+    Rows,
+    TableLayout,
+    mark_unreadable,
+    text_name,
+)
 from hemicycle.io.reading import Input
 from hemicycle.parallel.cores import trim_memory
 from hemicycle.parallel.executors import Executor, InlineExecutor, LocalExecutor, Task, in_order
@@ -141,7 +149,7 @@ def _run(
         advance(min(share, 1))
         if layout.n_batches % _BATCHES_A_TRIM == 2:
             trim_memory()
-        return len(table)
+        return len(table) - (TALLY in table.columns)
 
     def tasks() -> Iterator[Task[bytes]]:
         for batch in batches:

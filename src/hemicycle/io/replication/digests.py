@@ -1,9 +1,10 @@
 """Hashes of inputs, and enough of a result to tell how far another is from it."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import narwhals as nw
 import numpy as np
@@ -22,7 +23,7 @@ _ROWS_AT_ONCE = 2000
 
 
 def stream_hash(stream: IO[bytes]) -> str:
-    return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast("io.BufferedIOBase", stream), "sha256").hexdigest()
 
 
 def file_hash(path: str | Path) -> str | None:
@@ -54,6 +55,7 @@ def memory_hash(value: Any) -> str | None:  # noqa: ANN401
         return None
     for column in columns:
         digest.update(column.name.encode())
+        column = column.alias("values")  # polars takes some names for patterns.
         if column.dtype.is_numeric():
             digest.update(column.cast(pl.Float64).to_numpy().tobytes())
         else:
@@ -63,8 +65,8 @@ def memory_hash(value: Any) -> str | None:  # noqa: ANN401
 
 
 def _column(frame: nw.DataFrame[Any], name: str) -> pl.Series:
-    if frame[name].dtype.is_numeric():
-        return pl.Series(str(name), np.asarray(frame[name].cast(nw.Float64).to_numpy()))
+    if (column := frame.get_column(name)).dtype.is_numeric():
+        return pl.Series(str(name), np.asarray(column.cast(nw.Float64).to_numpy()))
     return as_polars(frame, name) if isinstance(name, str) else pl.Series(str(name))
 
 
@@ -83,16 +85,16 @@ class TableDigester:
     def add(self, table: pl.DataFrame) -> None:
         places = np.arange(self._n_rows, self._n_rows + len(table)) % N_SUMS
         self._n_rows += len(table)
-        for column in table:
-            digest = self._hashes.setdefault(column.name, hashlib.sha256())
+        for name, column in ((own.name, own.alias("values")) for own in table):
+            digest = self._hashes.setdefault(name, hashlib.sha256())
             if column.dtype.is_float():
                 values = column.cast(pl.Float64).to_numpy()
                 digest.update((is_finite := np.isfinite(values)).tobytes())
                 sums = np.bincount(places, np.where(is_finite, values, 0), N_SUMS)
-                self._sums[column.name] = self._sums.get(column.name, 0) + sums.astype(float)
+                self._sums[name] = self._sums.get(name, 0) + sums.astype(float)
             else:
                 texts = as_flat(column).cast(pl.String)
-                if column.name in _NAMED_BY_PATH:  # An archive may be moved.
+                if name in _NAMED_BY_PATH:  # An archive may be moved.
                     texts = texts.str.replace("^.*/", "")
                 digest.update(_joined(texts.str.head(_CHARACTERS_COMPARED)))
 

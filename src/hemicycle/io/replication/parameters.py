@@ -19,7 +19,7 @@ FILES = (
     *SMALL_TABLES, *SETTINGS_FILES, "inputs", "paths", "documents", "fitted", "folder", "grid",
     "dictionary",
     "source", "articles", "bundestag", "wahlomat", "outlets", "tweets", "pairs", "political",
-    "manifestos", "coded", "result",
+    "manifestos", "coded", "result", "positions",
 )  # fmt: skip
 """A string names a file, if there is one. A `Path` does so under any name."""
 IDS = ("left", "right", "target")

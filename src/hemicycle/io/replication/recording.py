@@ -112,7 +112,7 @@ class Recording:
         self, saved: Path, tables: Mapping[str, pl.DataFrame], since: int, *, is_table: bool
     ) -> None:
         """Of a folder, only the files written `since` then are the result's."""
-        if os.environ.get("HEMICYCLE_RECORDS") == "0":
+        if not saved.exists():
             return
         path = record_path(saved)
         written = [
@@ -154,7 +154,8 @@ def recorded(*, always: bool = False) -> Callable[[Callable[P, T]], Callable[P, 
             given = _arguments(workflow, args, kwargs)
             saved = {n: given[n] for n in SAVED if given.get(n) and not callable(given[n])}
             is_piped = callable(given.get("output")) and not saved
-            if _active.get() or is_piped or given.get("dry_run"):
+            is_off = os.environ.get("HEMICYCLE_RECORDS") == "0"
+            if _active.get() or is_off or is_piped or given.get("dry_run"):
                 return workflow(*args, **kwargs)
             start = time.time_ns()
             with recording(workflow, args, kwargs, is_saved=always or bool(saved)) as call:
@@ -236,7 +237,7 @@ def noting_rows(tables: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 def running_record(folder: Path) -> ReplicationRecord | None:
     """All but the results, for a report to show."""
     call = _active.get()
-    return call and replace(call, tables={}).record(folder, {})
+    return replace(call, tables={}).record(folder, {}) if call else None
 
 
 def save_record(result: object, saved: Path, *, is_table: bool = False) -> None:
