@@ -16,7 +16,8 @@ SHOWN = re.compile(
     r"(analyses|api|io|scaling|scoring|text|topics|web)/|errors|records|parallel/(exec|super)"
 )
 NOT_SHOWN = re.compile(
-    r"api/(calibration|datasets|distillation|enrichment|evaluation|reruns|sweeps|training|words)"
+    r"api/(calibration|datasets|distillation|enrichment|evaluation|reruns|sweeps|training)"
+    r"|api/(validation|words)"
     r"|io/(frames|replication)|web/server"
     r"|scaling/(llm/|sklearn|methods/(ask_and|cgcot|lamp|summarise))"
     r"|scoring/(calibration|geometry|networks|outlets|verdicts)|topics/(dataset|networks|rile)"

@@ -31,6 +31,7 @@ from .api import (
     top_words as top_words,
     train as train,
     train_multilingual as train_multilingual,
+    validate as validate,
     write as write,
 )
 from .errors import (

@@ -135,7 +135,7 @@ def test_abstentions_and_failures_are_counted_and_never_averaged(fit, chat):
         LEFT_CLAIMS[0],
     ]
     found = fit("ask-and-average", texts)
-    assert found.positions.select("position", "status", "^n_.*$").rows() == [
+    assert found.positions.select("position", "status", "^n_[af].*$").rows() == [
         (100, "ok", 1, 1, 1),
         (None, "abstained", 0, 1, 0),
         (None, "no_answer", 0, 0, 1),

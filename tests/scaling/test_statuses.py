@@ -65,7 +65,7 @@ def test_a_stray_foreign_document_changes_nothing(method):
     stray = pl.DataFrame([{"id": "x", "actor": "x", "text": f"{ENGLISH} Wir! " * 20}])
     texts = pl.concat([programmes(), stray], how="diagonal").with_columns(debate=1)
     *others, last = hemicycle.fit_scale(method, texts, **POLES).positions.rows()
-    assert last == ("x", None, None, None, None, "other_language")
+    assert last[:6] == ("x", None, None, None, None, "other_language")
     assert others == hemicycle.fit_scale(method, programmes(), **POLES).positions.rows()
     kept = hemicycle.fit_scale(method, texts, other_languages=True, **POLES)
     assert kept.positions["position"][-1] is not None

@@ -80,7 +80,7 @@ def test_a_saved_scale_holds_a_files_words(name, content, tmp_path):
     path.unlink()
     for scale in (hemicycle.load_scale(tmp_path / "scale"), estimator.scale_):
         assert scale.provenance.preprocessing.remove == ("sozial*", "Freien Wähler", "csu")
-    assert hemicycle.place(tmp_path / "scale", TEXTS).equals(fitted.positions)
+    assert hemicycle.place(tmp_path / "scale", TEXTS).equals(fitted.positions.drop("reference"))
 
 
 @pytest.mark.parametrize("name", ["stop.txt", "./stop", "lists/stop.CSV"])
@@ -114,7 +114,7 @@ def test_a_scale_of_format_1_still_ignores_patterns_and_stems(tmp_path):
     stored = json.loads((tmp_path / "scale.json").read_text("utf-8"))
     stored["preprocessing"]["remove"] = ["freien", "sozial*", "recht auf", "recht_auf"]
     (tmp_path / "scale.json").write_text(json.dumps(stored | {"format_version": 1}))
-    assert hemicycle.place(tmp_path, TEXTS).equals(fitted.positions)
+    assert hemicycle.place(tmp_path, TEXTS).equals(fitted.positions.drop("reference"))
 
 
 def test_a_runs_key_follows_the_files_content(tmp_path):

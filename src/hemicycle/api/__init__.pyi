@@ -20,6 +20,7 @@ from .scoring import explain as explain, score as score, score_files as score_fi
 from .sweeps import sensitivity as sensitivity, sweep as sweep
 from .topics import code_topics as code_topics
 from .training import train as train, train_multilingual as train_multilingual
+from .validation import validate as validate
 from .words import (
     apply_dictionary as apply_dictionary,
     collocations as collocations,

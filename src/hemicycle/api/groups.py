@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -12,7 +13,15 @@ from hemicycle.io.columns import TEXT, as_tuple
 from hemicycle.io.dates import DateOrder
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.filtering import RowFilter, Where
-from hemicycle.io.frames import Frame, Texts, as_frame, as_table, frame_like, frame_sample
+from hemicycle.io.frames import (
+    ExpertSource,
+    Frame,
+    Texts,
+    as_frame,
+    as_table,
+    frame_like,
+    frame_sample,
+)
 from hemicycle.io.jobs import Job, run_job
 from hemicycle.io.merging import Rows
 from hemicycle.io.parts import ReadOptions
@@ -27,13 +36,25 @@ from hemicycle.records import refuse_unknown
 from hemicycle.report.facts import ScoringFacts
 from hemicycle.scoring.choice import ModelRequest, log_scored
 from hemicycle.scoring.dimensions import DIMENSIONS, POSITION, Dimensions
+from hemicycle.scoring.draws import with_group_draws
 from hemicycle.scoring.frames import PULL_COLUMNS, ScoredTable, has_scores
-from hemicycle.scoring.grouping import NONE, GroupedTexts, Grouping, Period, group_texts
+from hemicycle.scoring.grouping import (
+    NONE,
+    GroupedTexts,
+    Grouping,
+    Period,
+    group_texts,
+    group_years,
+)
 from hemicycle.scoring.loading import DEFAULT_MODEL, ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
 from hemicycle.scoring.summary import summarise_groups
 from hemicycle.scoring.task import ScoringOptions, ScoringTask
+from hemicycle.stats.draws import check_draws
 from hemicycle.text.translator import Locale, translator
+
+if TYPE_CHECKING:
+    from hemicycle.experts.reading import Experts
 
 _NO_TEXTS = ("political", "status", "reason", "^(own|quoted)_(share|position)$", *PULL_COLUMNS)
 
@@ -52,6 +73,10 @@ def summarise(
     periods: int | None = None,
     unit: str | None = None,
     topic_column: str | None = None,
+    experts: ExpertSource | None = None,
+    expert_column: str | None = None,
+    draws: int = 0,
+    seed: int = 0,
     text_column: str | None = None,
     model: ModelChoice | None = None,
     dimensions: Dimensions = None,
@@ -74,6 +99,10 @@ def summarise(
             person's texts are alike, so they count for less than independent ones.
         topic_column: The column of topics, unless its name is obvious. Without one, or with
             "none", topics are found from the words.
+        experts, expert_column: As in `validate`. The groups get the column `expert`.
+        draws: Add so many plausible values of each position, from `draw_1` on. The model's error
+            is the same in all rows of one outlet or party.
+        seed: Another seed gives other draws.
         text_column: The column of texts, unless its name is obvious.
         model: The model that made the scores, or is to make them. The default is as in `score`.
         dimensions: As in `score`. For texts that have scores, the default is all that they have.
@@ -94,10 +123,12 @@ def summarise(
     grouping = Grouping(
         as_tuple(by), every, date_column, date_order, window, flag, periods, unit, topic_column
     )
+    check_draws(draws, seed)
+    rated = requested_experts(experts, expert_column)
     request = ModelRequest(model, dimensions)
     reading = ReadOptions(TEXT, text_column, where=RowFilter.of(where, date_order))
     grouped, _ = _grouped(texts, grouping, request, reading)
-    return frame_like(texts, summarise_groups(grouped, grouping))
+    return frame_like(texts, extended_groups(grouped, grouping, rated, None, draws, seed))
 
 
 @shows_progress
@@ -187,6 +218,35 @@ def compare(
     return frame_like(texts, table)
 
 
+def requested_experts(
+    source: ExpertSource | None, column: str | None, validity: str | Path | None = None
+) -> "Experts | None":
+    if not (column or validity or hasattr(source, "columns") or source):
+        return None
+    from hemicycle.api.validation import checked_experts  # It loads scipy.
+
+    return checked_experts(source, column, validity)
+
+
+def extended_groups(
+    texts: GroupedTexts,
+    grouping: Grouping,
+    experts: "Experts | None",
+    validity: str | Path | None,
+    draws: int,
+    seed: int,
+) -> pl.DataFrame:
+    """The groups' means, with the experts' positions and the draws if they are asked for."""
+    groups = summarise_groups(texts, grouping)
+    if experts:
+        from hemicycle.api.validation import validated
+
+        keys, years = groups.columns[: len(texts.keys)], group_years(groups, texts)
+        rows, _ = validated(lambda: [groups], experts, texts.dimensions, keys, years, validity)
+        (groups,) = rows()
+    return with_group_draws(groups, texts, grouping, draws, seed) if draws else groups
+
+
 def _grouped(
     texts: Texts,
     grouping: Grouping,
@@ -208,7 +268,7 @@ def _grouped(
             scored = ScoredTable(
                 reading.where.of_table(as_table(texts)), loaded, request.dimensions
             )
-            facts = partial(ScoringFacts.of_scores, scored, reading.column, grouping)
+            facts = partial(ScoringFacts.of_scores, scored, reading.column, grouping, reading.where)
             return _grouped_scores(scored, grouping, reading.column), facts
     # Looking for quotations changes no mean unless they are to be left out.
     options = ScoringOptions(
@@ -225,7 +285,13 @@ def _grouped(
     given.report(results.layout.reasons)
     days, languages = grouped.rows["day"], grouped.rows.select(" language", POSITION)
     return grouped, lambda: ScoringFacts(
-        statuses, measure.model, days, languages.drop_nulls()[" language"], min_political, quotes
+        statuses,
+        measure.model,
+        days,
+        languages.drop_nulls()[" language"],
+        min_political,
+        quotes,
+        reading.where,
     )
 
 

@@ -25,6 +25,7 @@ from hemicycle.io.replication.recording import recorded
 from hemicycle.io.writing import check_report
 from hemicycle.report import comparisons, groups, scales, studies, tables, texts, topics
 from hemicycle.report.chart import Chart, Size
+from hemicycle.report.experts import expert_sections
 from hemicycle.report.facts import ScoringFacts, days_in
 from hemicycle.report.methods import model_name
 from hemicycle.report.page import Report, Section
@@ -186,7 +187,7 @@ def _of_scores(
         )
     sample = sample_scored([rows], Grouping(grouping.by), table.columns[0] == "file")
     facts = ScoringFacts(Counter(table["status"]), measure.model, days_in([table], grouping))
-    return texts.score_report(t, sample, facts, means, grouping.window, band, measure)
+    return texts.score_report(t, sample, facts, means, grouping.window, band, measure, table)
 
 
 def _of_summary(
@@ -204,7 +205,7 @@ def _of_summary(
     if {"id", "position", "se"} <= names:
         return scales.estimates_report(t, table)
     if {"position", "expert"} <= names:
-        sections = scales.expert_sections(t, table, key_columns(table))
+        sections = expert_sections(t, table, key_columns(table))
         return Report(t("experts.title"), sections, t("methods.unknown_method"), t)
     if {"n", "rile"} <= names:
         return topics.topics_report(t, table)

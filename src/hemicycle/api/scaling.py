@@ -2,28 +2,35 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from hemicycle.api.validation import checked_experts, matched
 from hemicycle.errors import warn
+from hemicycle.experts.reading import Experts
+from hemicycle.experts.validity import validity_table
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.files import require_new_folder
 from hemicycle.io.filtering import RowFilter, Where
-from hemicycle.io.frames import Frame, Table, Texts, frame_like
+from hemicycle.io.frames import ExpertSource, Frame, Table, Texts, frame_like
 from hemicycle.io.reading import read_table
 from hemicycle.io.replication.recording import note_arguments, recorded
 from hemicycle.progress import Progress, log, shows_progress, step
 from hemicycle.scaling.corpus import Ids, Names, listed_ids
 from hemicycle.scaling.corpus_source import CorpusSource
+from hemicycle.scaling.draws import with_draws
 from hemicycle.scaling.estimator import Anchors, Method
 from hemicycle.scaling.methods import METHODS, method_named as method_named
 from hemicycle.scaling.prompts import DEFAULTS
 from hemicycle.scaling.result import Scale
-from hemicycle.scaling.row_names import with_row_names
-from hemicycle.scaling.settings import read_settings, seeds_of
+from hemicycle.scaling.settings import checked_seed, read_settings, seeds_of
+from hemicycle.scaling.variables import unit_years
 from hemicycle.scaling.word_files import with_words
+from hemicycle.scoring.dimensions import POSITION
+from hemicycle.stats.draws import check_draws
 from hemicycle.text.documents import TERM, ColumnNames
 from hemicycle.text.preprocessing import Preprocessing
 
@@ -62,6 +69,9 @@ def fit_scale(
     debate_column: str | None = None,
     period_column: str | None = None,
     sheet: str | None = None,
+    experts: ExpertSource | None = None,
+    expert_column: str | None = None,
+    draws: int = 0,
     save: str | Path | None = None,
     where: Where = (),
     encoding: str | None = None,
@@ -78,8 +88,10 @@ def fit_scale(
             document-term matrix: a scipy sparse matrix, a numpy array, or a frame in which every
             column but that of the ids is a term.
         counts: The file or frame is a long table of `doc`, `term` and `count`.
-        left, right: The ids that belong on either side. They set the scale's direction.
-        references: For Wordscores, known positions by id, or a table of `id` and `position`.
+        left, right: The ids that belong on either side. They set the scale's direction. A party,
+            an actor or a value of `by` stands for all of its documents.
+        references: For Wordscores, known positions by id or party, or a table of these and
+            `position`.
         seeds: For LSS, a table of `term` and `weight`, which is -1 or 1.
         by: Merge the rows that agree in this column, or in these columns, into one document.
         preset: "quanteda" counts words as that R package does, as `solver="quanteda"` also does.
@@ -99,6 +111,9 @@ def fit_scale(
         ids, terms: The names of a matrix's rows and columns. By default they are numbered from 1.
         text_column, id_column, actor_column, debate_column, period_column: Those columns,
             unless their names are obvious.
+        experts, expert_column: As in `validate`. The positions get the column `expert`, and the
+            correlations are in `tables["validity"]`.
+        draws: Add so many plausible values of each position, from `draw_1` on. They follow `seed`.
         save: A new folder to keep the scale in.
         sheet, progress: As in `read`.
         settings: The method's own settings, such as `dimensions` or `seed`. `methods` lists them.
@@ -123,7 +138,10 @@ def fit_scale(
     chosen = estimator.preprocessing(steps, is_counts=counts)  # A mistake shows before a long read.
     estimator.check(is_counts=counts)
     settled = chosen.model_dump(include=set(estimator.preprocessing_steps)) | estimator.get_params()
-    note_arguments(method=method, **{"seed": settings.get("seed", 0)} | settled)
+    seed = checked_seed(settings.get("seed", 0))
+    note_arguments(method=method, **{"seed": seed} | settled)
+    check_draws(draws, seed)
+    rated = checked_experts(experts, expert_column)
     anchors = Anchors.of(left, right, references)
     if save:
         require_new_folder(Path(save), "scale")
@@ -133,9 +151,12 @@ def fit_scale(
     given = CorpusSource(texts, counts, documents, ids, terms, sheet, RowFilter.of(where))
     corpus = given.corpus(columns, has_names=estimator.reads == "names")
     with step("Scaling"):
-        fitted = estimator.fit_checked(corpus, estimator.prepare(corpus, steps), anchors)
-    if estimator.level == "document":
-        fitted = with_row_names(fitted, corpus)
+        data = estimator.prepare(corpus, steps)
+        fitted = estimator.fit_checked(corpus, data, anchors)
+    if rated:
+        fitted = _with_experts(fitted, rated, unit_years(corpus, data, estimator.units(data)))
+    if draws:
+        fitted = fitted.with_tables({"positions": with_draws(fitted.positions, draws, seed)})
     if save:
         fitted.save(save)
     return fitted
@@ -173,6 +194,9 @@ def scale(
     debate_column: str | None = None,
     period_column: str | None = None,
     sheet: str | None = None,
+    experts: ExpertSource | None = None,
+    expert_column: str | None = None,
+    draws: int = 0,
     save: str | Path | None = None,
     where: Where = (),
     encoding: str | None = None,
@@ -187,12 +211,14 @@ def scale(
         compounds, stop_words, remove, numbers, stem, ngrams: Its further steps, as there.
         min_count, min_documents, max_share: The trimming, as there.
         text_column, id_column, actor_column, debate_column, period_column: The columns, as there.
+        experts, expert_column, draws: The further columns, as there.
         documents, ids, terms, sheet, save, progress: As there.
         where, encoding: As in `read`.
 
     Returns:
         Each document's or actor's `id`, `position`, standard error `se`, 95% interval from `low`
-        to `high`, and `status`.
+        to `high`, and `status`. Then come the method's own parameters, `n_texts`, `n_tokens`, and
+        the input's columns that are constant within each row's texts.
 
     Examples:
         >>> articles = hemicycle.read("examples/commentaries.csv")
@@ -298,3 +324,18 @@ def methods(*, copy_defaults: str | Path | None = None) -> pl.DataFrame:
     ]
     names = ["method", "level", "needs", "settings", "tables", "estimator"]
     return pl.DataFrame(rows, names, orient="row")
+
+
+def _with_experts(fitted: Scale, experts: Experts, years: pl.Series | None) -> Scale:
+    """A scale of one of our further dimensions is compared with the experts' on that one."""
+    dimension, positions = fitted.provenance.settings.get("dimension", POSITION), fitted.positions
+    keys = [name for name in fitted.provenance.design.by if name in positions.columns]
+    if not (matches := matched(positions, experts, [dimension], keys, years)):
+        return fitted
+    named = matches.columns.rename({matches.columns.columns[0]: "expert"})
+    positions = replace(matches, columns=named).beside(positions)
+    tables = {"positions": positions, "validity": validity_table(positions, keys)}
+    design = fitted.provenance.design.model_copy(
+        update={"expert_sources": tuple(sorted(experts.sources))}
+    )
+    return fitted.with_tables(tables, matches.notes, design=design)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from hemicycle.api.files import filtered, load_texts, one_input
+from hemicycle.api.groups import extended_groups, requested_experts
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import series_of
 from hemicycle.io.columns import TEXT, ColumnSpec, as_tuple, renames_for
@@ -19,6 +21,7 @@ from hemicycle.io.dates import DateOrder
 from hemicycle.io.decoding import takes_encoding
 from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.frames import (
+    ExpertSource,
     Frame,
     Table,
     Texts,
@@ -29,7 +32,7 @@ from hemicycle.io.frames import (
     names_of,
     series_like,
 )
-from hemicycle.io.jobs import Job, run_job
+from hemicycle.io.jobs import Job, JobResults, run_job
 from hemicycle.io.merging import mark_unreadable, unreadable_rows
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import is_stored
@@ -44,8 +47,9 @@ from hemicycle.scoring.dimensions import POSITION, Dimensions
 from hemicycle.scoring.grouping import Grouping, Period, group_texts
 from hemicycle.scoring.loading import ModelChoice
 from hemicycle.scoring.scorer import MIN_POLITICAL, Quotes
-from hemicycle.scoring.summary import check_band, summarise_groups
+from hemicycle.scoring.summary import check_band
 from hemicycle.scoring.task import ScoringOptions, ScoringTask, score_texts
+from hemicycle.stats.draws import check_draws
 from hemicycle.text.translator import Locale, translator
 
 if TYPE_CHECKING:
@@ -145,6 +149,11 @@ def score_files(
     between: tuple[float, float] | None = None,
     explain: bool = False,
     contrast: bool = False,
+    experts: ExpertSource | None = None,
+    expert_column: str | None = None,
+    validity: str | Path | None = None,
+    draws: int = 0,
+    seed: int = 0,
     report: str | Path | None = None,
     charts: str | Path | None = None,
     locale: Locale = "en",
@@ -176,6 +185,9 @@ def score_files(
             `summarise`. With `by` or `every`, the result has a row for each group.
         between: Keep only the texts, or the groups, whose position is in this band.
         contrast: Give the terms that set that band apart instead, as `contrast` does.
+        experts, expert_column: As in `validate`. The rows get the column `expert`.
+        validity: A file to write the result of `validate` to.
+        draws, seed: As in `summarise`.
         report, charts: An HTML file and a folder to write, as in `make_report`.
         locale, credit, command: For these two, as in `make_report`.
         model, dimensions, angles, filter, min_political, quotes, explain, cluster: As in `score`.
@@ -194,9 +206,13 @@ def score_files(
         as_tuple(by), every, date_column, date_order, window, flag, periods, unit, topic_column
     )
     is_grouped, is_reported = bool(by or every), bool(report or charts)
-    _check_request(is_grouped, between, explain, contrast)
+    _check_request(is_grouped, between, explain, contrast, draws)
+    check_draws(draws, seed)
+    rated = requested_experts(experts, expert_column, validity)
+    if rated and contrast:
+        raise HemicycleError("`contrast=True` gives terms, which `experts=` cannot rate.")
     path = Path(output).expanduser() if isinstance(output, str | Path) else None
-    check_outputs([path], source)
+    check_outputs([path, validity], [source, experts])
     check_report(report, charts, source)
     t = translator(locale) if is_reported else None
     request = ModelRequest(model, dimensions, angles, filter)
@@ -213,28 +229,33 @@ def score_files(
         results = stack.enter_context(run_job(job, "Scoring"))
         task.release()
         several = results.layout.has_files
-        table = groups = None
+        table = groups = compared = None
         if is_grouped:
             texts = group_texts(results, grouping, measure.parties, several)
-            table = groups = summarise_groups(texts, grouping)
+            table = groups = extended_groups(texts, grouping, rated, validity, draws, seed)
         if contrast or is_reported:
             from hemicycle.scoring.contrast import contrast_dimensions, sample_scored
 
             sample = sample_scored(results, Grouping(grouping.by), several)
         if contrast and between:
             table = contrast_dimensions(sample, between, measure.language, measure.dimensions)
-        rows = _in_band(
-            lambda: (own.joined() for own in results) if table is None else [table],
-            None if contrast else between,
-        )
+        rows: Tables = partial(_rows, results, table)
+        if rated and table is None:
+            from hemicycle.api.validation import validated
+
+            rows, compared = validated(rows, rated, measure.dimensions, output=validity)
+        rows = _in_band(rows, None if contrast else between)
         found = deliver(rows, output if callable(output) else path, results.journal.folder)
         statuses = results.statuses()
         if t:
             from hemicycle.report.texts import score_report
 
             days = days_in((own.given for own in results), grouping)
-            facts = ScoringFacts(statuses, measure.model, days, None, min_political, quotes)
-            page = score_report(t, sample, facts, groups, window, between, measure)
+            facts = ScoringFacts(
+                statuses, measure.model, days, None, min_political, quotes, options.where
+            )
+            facts = replace(facts, expert_sources=sorted(rated.sources) if rated else ())
+            page = score_report(t, sample, facts, groups, window, between, measure, compared)
             page.signed(credit, command).write(report, charts)
     log_scored(statuses, measure, with_uncertain=not is_grouped)
     given.report(results.layout.reasons)
@@ -279,15 +300,21 @@ def explain(
 
 
 def _check_request(
-    is_grouped: bool, between: tuple[float, float] | None, explain: bool, contrast: bool
+    is_grouped: bool, between: tuple[float, float] | None, explain: bool, contrast: bool, draws: int
 ) -> None:
     check_band(between)
+    if draws and not is_grouped:
+        raise HemicycleError("`draws=` needs `by=` or `every=`, as a single text has no interval.")
     if explain and is_grouped:
         raise HemicycleError("`explain=True` is for single texts. Leave out `by=` and `every=`.")
     if contrast and (is_grouped or explain or not between):
         raise HemicycleError(
             "`contrast=True` needs `between=`, and goes without `by=`, `every=` and `explain=`."
         )
+
+
+def _rows(results: JobResults, summary: pl.DataFrame | None) -> Iterable[pl.DataFrame]:
+    return (own.joined() for own in results) if summary is None else [summary]
 
 
 def _in_band(tables: Tables, band: tuple[float, float] | None) -> Tables:

@@ -26,6 +26,7 @@ for_output = partial(_option, panel="Output")
 for_model = partial(_option, panel="Model")
 for_groups = partial(_option, panel="Groups and periods")
 for_method = partial(_option, panel="Method")
+for_checks = partial(_option, panel="Validity and uncertainty")
 for_data = partial(_option, panel="Data")
 for_topics = partial(_option, panel="Topics")
 for_tuning = partial(_option, panel="Fine-tuning")
@@ -81,7 +82,7 @@ encoding = for_input(
     "--encoding", metavar="NAME", help="Such as cp1251, for files that are not Unicode."
 )
 output = for_output(
-    "--output", "-o", type=PATH, help="Write a .csv, .tsv, .xlsx, .parquet or .jsonl file."
+    "--output", "-o", type=PATH, help="Write a .csv, .tsv, .xlsx, .parquet, .jsonl or .dta file."
 )
 
 
@@ -156,6 +157,19 @@ background = together(
     date_order,
 )
 every = partial(for_groups, "--every", type=click.Choice(["day", "week", "month", "year"]))
+experts = together(
+    for_checks(
+        "--experts",
+        type=PATH,
+        multiple=True,
+        help="Compare with a Chapel Hill or Voteview file, or a table of party and position.",
+    ),
+    for_checks("--expert-column", metavar="COLUMN", help="Their column to take, such as galtan."),
+    for_checks("--validity", type=PATH, help="Write the correlations with them to this table."),
+)
+draws = for_checks(
+    "--draws", default=0, metavar="N", help="Add so many plausible values of each position."
+)
 labels = for_model(
     "--labels",
     metavar="A,B",

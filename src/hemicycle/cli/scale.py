@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _TOPICS_SHOWN = 5
 _CALL = re.compile(r"`hemicycle\.(fit_scale\(.*?\))`")
-_FIRST = [["id"], ["position", "low", "high"], ["status"], ["se"]]
+_FIRST = [["id"], ["position", "low", "high"], ["status"], ["se"], ["expert"]]
 
 _corpus = shared.together(
     shared.inputs(required=True),
@@ -45,9 +45,11 @@ _corpus = shared.together(
 @shared.column("actor", "actors")
 @shared.column("debate", "debates")
 @for_input("--document-column", metavar="COLUMN", help="Where rows are sentences: as --by.")
-@for_method("--left", multiple=True, metavar="ID", help="An id on the left. Repeat for more.")
-@for_method("--right", multiple=True, metavar="ID", help="An id on the right. Repeat for more.")
-@for_method("--references", type=PATH, help="For Wordscores: a table of id and position.")
+@for_method(
+    "--left", multiple=True, metavar="ID", help="An id or party on the left. Repeat for more."
+)
+@for_method("--right", multiple=True, metavar="ID", help="One on the right. Repeat for more.")
+@for_method("--references", type=PATH, help="For Wordscores: a table of id or party, and position.")
 @for_method("--seeds", type=PATH, help="For LSS: a table of term and weight (-1 or 1).")
 @for_method(
     "--set",
@@ -57,9 +59,11 @@ _corpus = shared.together(
     help="A setting of the method or the preprocessing.",
 )
 @for_method("--language", help="Such as de or en. Default: the texts' own.")
-@for_method("--seed", default=0, help="For the methods that draw random numbers.")
+@for_method("--seed", default=0, help="For --draws, and the methods that draw random numbers.")
 @for_method("--url", help="An OpenAI-compatible server, which is sent the texts.")
 @for_method("--llm", metavar="NAME", help="The language model's name on that server.")
+@shared.experts
+@shared.draws
 @shared.output
 @for_output("--words", type=PATH, help="Write the words' weights to this table.")
 @for_output("--topics", type=PATH, help="For topic models: write each topic's words to it.")
@@ -71,14 +75,16 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
     from hemicycle.api.scaling import method_named
 
     tables = {name: options.pop(name) for name in ("words", "topics")}
+    if (validity := options.pop("validity")) and not options["experts"]:
+        raise HemicycleError("--validity needs --experts.")
     report = shared.pop_report(options)
     options["by"] += tuple(filter(None, [options.pop("document_column")]))
     settings = pop_settings(options, ["language", "seed", "url", "llm"])
     for name in filter(tables.get, tables):
         if name not in method_named(method).gives:
             raise HemicycleError(f"{method} has no table for --{name}.")
-    read = [inputs, options["references"], options["seeds"], options["documents"]]
-    check([output, *tables.values()], read)
+    read = [inputs, *(options[name] for name in ("references", "seeds", "documents", "experts"))]
+    check([output, validity, *tables.values()], read)
     check_report(report["path"], report["charts"], read)
 
     fitted = api.fit_scale(method, shared.source_of(inputs), **options, **settings)
@@ -86,6 +92,8 @@ def scale(method: str, inputs: tuple[Path, ...], output: Path | None, **options:
         api.write(fitted.words.sort("weight", "term"), tables["words"], source=fitted.words)
     if tables["topics"]:
         emit(fitted.tables["topics"], tables["topics"])
+    if validity and "validity" in fitted.tables:
+        emit(fitted.tables["validity"], validity)
     emit(fitted.positions, output, _FIRST, 3)
     if "topics" in fitted.tables:
         _show_topics(fitted.tables["topics"])

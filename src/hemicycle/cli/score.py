@@ -15,7 +15,7 @@ from hemicycle import api
 from hemicycle.api.frontend import log
 from hemicycle.cli import options as shared
 from hemicycle.cli.messages import printable
-from hemicycle.cli.options import for_groups, for_input, for_model, for_output
+from hemicycle.cli.options import for_checks, for_groups, for_input, for_model, for_output
 from hemicycle.cli.output import Priorities, emit, first_rows, pipe, show, text_columns
 
 if TYPE_CHECKING:
@@ -41,6 +41,9 @@ _PULLS = r"(?:(\w+)_)?([a-z]+)_(words|sentences)"
 @for_groups("--flag", type=float, help="With --every: flag intervals this far from the centre.")
 @for_groups("--for", "periods", type=int, help="For so many periods. Default: the window plus 2.")
 @shared.background
+@shared.experts
+@shared.draws
+@for_checks("--seed", default=0, help="Another seed gives other draws.")
 @shared.output
 @for_output("--between", type=(float, float), metavar="LO HI", help="Keep only this band.")
 @for_output("--explain", is_flag=True, help="Show the words and sentences that pulled each way.")
@@ -100,6 +103,7 @@ def _arranged(table: pl.DataFrame, texts: list[str]) -> tuple[pl.DataFrame, Prio
             *zip(names[: names.index("n")]),
             ["position", "low", "high"],
             ["flag"],
+            ["expert"],
         ]
         first += [*zip(further), ["n_scored"], *([f"{name}_flag"] for name in further)]
         first += [[f"{name}_low", f"{name}_high"] for name in further] or [["adjusted"], own]

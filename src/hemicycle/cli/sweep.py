@@ -31,6 +31,7 @@ _FIRST = [
 @click.argument("grid", type=PATH, help="A TOML file of corpora, methods and settings.")
 @shared.where
 @shared.encoding
+@shared.experts
 @for_output("--store", type=PATH, help="The SQLite file that keeps the runs.")
 @for_running("--dry-run", is_flag=True, help="Print the plan, and run nothing.")
 @for_running("--retry", is_flag=True, help="Also repeat the runs that failed.")
@@ -38,7 +39,7 @@ _FIRST = [
 @shared.cluster
 def sweep(**options: Any) -> None:
     """Run every combination of corpora, methods, settings and seeds that the store lacks."""
-    emit(api.sweep(**options), None)
+    emit(api.sweep(**options), None, [["corpus", "method", "status", "runs"], ["r", "low", "high"]])
 
 
 @click.command()
@@ -50,7 +51,7 @@ def sweep(**options: Any) -> None:
 @shared.column("party", "parties")
 @shared.where
 @shared.encoding
-@for_input("--experts", type=PATH, help="A table of id and known position.")
+@shared.experts
 @for_method("--left", metavar="PARTY", help="The party that belongs on the left.")
 @for_method("--right", metavar="PARTY", help="The party that belongs on the right.")
 @for_method("--draws", type=click.IntRange(0, 100_000), default=1000, help="The bootstrap's size.")
@@ -60,7 +61,6 @@ def sweep(**options: Any) -> None:
 @shared.output
 @for_output("--shares", type=PATH, help="Write each parameter's share to this table.")
 @for_output("--landscapes", type=PATH, help="Write the parties' places to this table.")
-@for_output("--validity", type=PATH, help="Write each corpus's validity to this table.")
 @shared.report
 def sensitivity(output: Path | None, **options: Any) -> None:
     """Measure how much each method's results depend on the researcher's choices."""

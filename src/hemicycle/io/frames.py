@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ Texts = str | Iterable[str | None] | Path | Iterable[Path] | Frame
 """Here a string is a text, and only a `Path` names a file."""
 Table = str | Path | Frame
 """A frame, or the path of a file or folder that holds a table."""
+ExpertSource = Mapping[Any, float] | Table | Sequence[Table]
+"""Known positions by name, or one or more tables of them."""
 
 
 def as_frame(texts: Texts) -> nw.DataFrame[Any]:

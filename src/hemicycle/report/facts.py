@@ -1,7 +1,7 @@
 """What a report says of the texts and the model behind some scores. It loads at once."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
@@ -11,6 +11,7 @@ import polars as pl
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import DATE
 from hemicycle.io.dates import as_dates, day_texts
+from hemicycle.io.filtering import RowFilter
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.frames import ScoredTable
 from hemicycle.scoring.grouping import Grouping
@@ -27,13 +28,21 @@ class ScoringFacts:
     languages: pl.Series | None = None
     min_political: float | None = None
     quotes: str = "include"
+    where: RowFilter | None = None
+    expert_sources: Sequence[str] = ()
 
     @property
     def n_placed(self) -> int:
         return sum(self.statuses.get(status, 0) for status in PLACED)
 
     @classmethod
-    def of_scores(cls, scored: ScoredTable, text_column: str | None, grouping: Grouping) -> Self:
+    def of_scores(
+        cls,
+        scored: ScoredTable,
+        text_column: str | None,
+        grouping: Grouping,
+        where: RowFilter | None = None,
+    ) -> Self:
         """A model is named only if it gives these scores again."""
         table, model, languages = scored.table, None, None
         with suppress(HemicycleError):
@@ -42,7 +51,7 @@ class ScoringFacts:
             languages = rows.results.drop_nulls(POSITION).get_column("language", default=None)
         found = scored.scores[POSITION].is_null().replace_strict({True: "no_position", False: "ok"})
         statuses = table["status"] if {"political", "status"} <= set(table.columns) else found
-        return cls(Counter(statuses), model, days_in([table], grouping), languages)
+        return cls(Counter(statuses), model, days_in([table], grouping), languages, where=where)
 
 
 def days_in(tables: Iterable[pl.DataFrame], grouping: Grouping) -> pl.Series:

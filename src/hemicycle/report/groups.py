@@ -4,14 +4,22 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from hemicycle.report.experts import expert_methods, expert_sections
 from hemicycle.report.facts import ScoringFacts
-from hemicycle.report.methods import group_methods, scoring_basis, scoring_methods
+from hemicycle.report.methods import (
+    DRAWS,
+    draw_methods,
+    group_methods,
+    scoring_basis,
+    scoring_methods,
+    year_span,
+)
 from hemicycle.report.page import Report, Section
 from hemicycle.report.plots import rankings, scatter, series
 from hemicycle.report.plots.estimates import group_estimates
 from hemicycle.report.plots.labels import key_columns, shortened
 from hemicycle.report.plots.marks import UNIT, dimension_axis
-from hemicycle.report.scales import expert_sections, years_in
+from hemicycle.report.scales import years_in
 from hemicycle.report.tables import column_label, labels_of
 from hemicycle.scoring.dimensions import POSITION
 from hemicycle.scoring.grouping import INTERVALS
@@ -43,12 +51,21 @@ def grouping_methods(
     t: Translator, groups: pl.DataFrame, window: int, facts: ScoringFacts | None
 ) -> str:
     names, period = _key_names(t, groups), _period_of(groups)
+    dated = [
+        own
+        for key in key_columns(groups)
+        if (own := years_in(groups[key].alias("key"))) is not None
+    ]
+    has_only_years = dated and not (facts and facts.days.count())
     return sentences(
         [
             t("methods.grouped", names=names) * bool(names),
+            year_span(t, dated[0].dt.year().drop_nulls().to_list()) if has_only_years else "",
             t(f"window.{period}", n=window) + "." if period and window > 1 else "",
             group_methods(t, facts),
             t("methods.adjusted"),
+            draw_methods(t, groups),
+            expert_methods(t, groups, facts.expert_sources if facts else ()),
         ]
     )
 
@@ -74,7 +91,7 @@ def group_sections(
 ) -> list[Section]:
     keys, period, words = key_columns(groups), _period_of(groups), labels_of(t, dimension)
     others = [name for name in summary_dimensions(groups)[1:] if name != dimension]
-    table = groups.drop(*others, *(f"^{name}_(low|high|n|flag)$" for name in others))
+    table = groups.drop(DRAWS, *others, *(f"^{name}_(low|high|n|flag|expert)$" for name in others))
     if dimension != POSITION:
         own = groups.select(f"^{dimension}(_(low|high|n|flag))?$")
         table = groups[:, : len(keys) + 1].hstack(own)

@@ -1,19 +1,25 @@
 """The paragraph on methods, and the short line on the model under each chart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+import polars as pl
 
 from hemicycle.report.facts import PLACED, ScoringFacts
 from hemicycle.scoring.loading import MULTILINGUAL, AnyModel
 from hemicycle.scoring.model import Model
 from hemicycle.text.translator import Translator, sentences
 
+DRAWS = r"^(\w+_)?draw_\d+$"
+"""No table of a page shows these columns."""
+
 
 def scoring_methods(t: Translator, facts: ScoringFacts) -> str:
     """The sample, its dates, the exclusions and the model."""
-    n, days = sum(facts.statuses.values()), facts.days
+    n, days, where = sum(facts.statuses.values()), facts.days, facts.where
     dated = {"first": days.min(), "last": days.max()}
     parts = [
+        selection(t, list(map(str, where.conditions)), where.n_left_out) if where else "",
         t("methods.dated_sample", n=n, **dated) if days.count() else t("methods.sample", n=n),
         exclusions(t, facts.statuses),
         t("methods.threshold", value=facts.min_political) * (facts.min_political is not None),
@@ -30,6 +36,22 @@ def scoring_methods(t: Translator, facts: ScoringFacts) -> str:
             names = sorted(map(t.language_name, codes))
             parts.append(t(f"methods.{key}", names=names) * bool(names))
     return sentences(parts)
+
+
+def selection(t: Translator, conditions: Sequence[str], n_left_out: int) -> str:
+    return t("methods.selected", conditions=list(conditions), n=n_left_out) * bool(conditions)
+
+
+def year_span(t: Translator, years: Sequence[object]) -> str:
+    if not (names := sorted(map(str, years))):
+        return ""
+    key = "methods.year" if names[0] == names[-1] else "methods.years"
+    return t(key, first=names[0], last=names[-1])
+
+
+def draw_methods(t: Translator, table: pl.DataFrame) -> str:
+    n = table.select(r"^draw_\d+$").width
+    return t("methods.draws", n=n) * bool(n)
 
 
 def exclusions(t: Translator, statuses: Mapping[str, int]) -> str:

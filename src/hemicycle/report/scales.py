@@ -2,27 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import atanh, sqrt, tanh
+from datetime import date
 
 import polars as pl
 
+from hemicycle.experts.names import names_and_years
 from hemicycle.io.columns import DATE, PARTY
-from hemicycle.report.methods import exclusions
+from hemicycle.report.experts import expert_methods, expert_sections
+from hemicycle.report.methods import DRAWS, draw_methods, exclusions, selection, year_span
 from hemicycle.report.page import Report, Section
-from hemicycle.report.plots import rankings, scatter, series, texts, words
+from hemicycle.report.plots import rankings, series, texts, words
 from hemicycle.report.plots.estimates import estimates
 from hemicycle.report.plots.labels import shortened
-from hemicycle.report.plots.marks import Span
-from hemicycle.scaling.result import Provenance, Scale
+from hemicycle.scaling.estimator import Method
+from hemicycle.scaling.methods import method_named
+from hemicycle.scaling.result import Provenance, Scale, StudyDesign
 from hemicycle.text.documents import METADATA
 from hemicycle.text.translator import Translator, sentences
 from hemicycle.translation import translate
 
 _COLUMNS = ("position", "low", "high")
 _YEAR = r"(?:1[5-9]|20)\d\d"
-_NAME_AND_YEAR = rf"^(?<party>.+?)[ |_,-]+(?<year>{_YEAR})$"
-_FILE = r"^(?:.*[/\\])?(.*)\.\w{2,4}$"
-_MOST_SETTING_CHARACTERS = 200
+_AS_PUBLISHED = {"poisson", "independent", "variational", "quanteda"}
+_MOST_SETTING_CHARACTERS, _MOST_ANCHORS = 200, 12
 
 
 def estimates_report(t: Translator, positions: pl.DataFrame) -> Report:
@@ -46,32 +48,6 @@ def scale_report(t: Translator, scale: Scale) -> Report:
     name = t.names("method_names").get(about.method, about.method)
     title, basis = t("scale.title_with", name=name), t("page.method", name=name)
     return Report(title, sections, _methods(t, scale), t, basis)
-
-
-def expert_sections(
-    t: Translator,
-    table: pl.DataFrame,
-    keys: Sequence[str],
-    span: Span | None = None,
-    names: Sequence[str] | None = None,
-) -> list[Section]:
-    """For a table of estimates that also has the column `expert`."""
-    if "expert" not in table.columns or not table["expert"].dtype.is_numeric():
-        return []
-    ends = [own if own in table.columns else pl.lit(None).alias(own) for own in _COLUMNS]
-    rows = estimates(t, table.with_columns(ends), _COLUMNS, keys, span, names)
-    rows = rows.with_columns(table["expert"].cast(pl.Float64).fill_nan(None))
-    both = rows.drop_nulls(["value", "expert"])
-    if both.is_empty():
-        return []
-    n, r = len(both), both.select(pl.corr("value", "expert").fill_nan(None)).item()
-    subtitle, reading = t("count.positions", n=n), t("experts.too_few")
-    if n > 3 and r is not None:
-        middle, margin = atanh(max(-0.999999, min(r, 0.999999))), 1.96 / sqrt(n - 3)
-        found = {"r": r, "low": tanh(middle - margin), "high": tanh(middle + margin), "n": n}
-        subtitle, reading = t("experts.subtitle", **found), t("experts.reading", **found)
-    chart = scatter.against_experts(t, rows, t("scale.position_axis"), subtitle)
-    return [Section(chart.title, reading, chart, name="experts")]
 
 
 def years_in(column: pl.Series) -> pl.Series | None:
@@ -110,7 +86,7 @@ def _sections(t: Translator, positions: pl.DataFrame, notes: Sequence[str]) -> l
     text = sentences([*parts, *(translate(n, t.locale, lambda name, _: repr(name)) for n in notes)])
     heading, count = t("scale.positions"), t("count.positions", n=len(placed))
     chart = replace(rankings.ranking(t, rows, heading, axis, t("legend.position")), subtitle=count)
-    sections = [Section(heading, text, chart, positions, "positions")]
+    sections = [Section(heading, text, chart, positions.drop(DRAWS), "positions")]
     if len(placed) > rankings.MAX_ROWS:
         heading = t("texts.all_positions")
         chart = texts.histogram(t, positions["position"], heading.capitalize(), axis, None)
@@ -119,7 +95,7 @@ def _sections(t: Translator, positions: pl.DataFrame, notes: Sequence[str]) -> l
         period = "day" if years_in(every["day"]) is None else "year"
         chart = series.timeline(t, every, period, t("scale.over_time"), axis, None)
         sections.append(Section(chart.title, t("scale.change"), chart, None, "timeline"))
-    return sections + expert_sections(t, positions, ["id"], names=named)
+    return sections + expert_sections(t, positions)
 
 
 def dated_estimates(t: Translator, positions: pl.DataFrame) -> pl.DataFrame | None:
@@ -132,8 +108,9 @@ def dated_estimates(t: Translator, positions: pl.DataFrame) -> pl.DataFrame | No
     if groups and times:
         parts = pl.DataFrame({"party": positions[groups[0]], "year": positions[times[0]]})
     else:
-        names = positions["id"].cast(pl.String).str.replace(_FILE, "$1")
-        parts = names.str.extract_groups(_NAME_AND_YEAR).struct.unnest()
+        if (split := names_and_years(positions["id"].cast(pl.String))) is None:
+            return None
+        parts = split.select(party="name", year=pl.col("year").cast(pl.Int64))
     days = parts["year"] if parts["year"].dtype == pl.Date else years_in(parts["year"])
     if days is None or days.count() <= len(days) / 2:
         return None
@@ -163,6 +140,7 @@ def _axis_reading(t: Translator, axis: pl.DataFrame) -> str:
 def _methods(t: Translator, scale: Scale) -> str:
     about, positions = scale.provenance, scale.positions
     name = t.names("method_names").get(about.method, about.method)
+    method = method_named(about.method).set_params(**about.settings)
     dated = dated_estimates(t, positions)
     years = [] if dated is None else dated["day"].drop_nulls().sort().dt.strftime("%Y").to_list()
     settings = [
@@ -172,19 +150,66 @@ def _methods(t: Translator, scale: Scale) -> str:
     ]
     return sentences(
         [
-            t("methods.scaled", n=len(positions), name=name),
+            *_sample(t, scale, years),
+            t(f"methods.scaled_{method.level}s", n=len(positions), name=name),
             exclusions(t, dict(positions["status"].value_counts().rows())),
-            t("methods.years", first=years[0], last=years[-1]) if years else "",
             t.names("method_descriptions").get(about.method, ""),
             t("methods.wordkrill") * (about.method == "wordfish" and "position_2" in positions),
             t("methods.martin_vanberg") * (about.settings.get("rescale") == "mv"),
+            _anchors(t, about.design, learns=method.needs_anchors),
             *_preprocessing(t, about),
             t("methods.vocabulary", n=len(scale.words)) if "words" in scale.tables else "",
             t("methods.settings", settings="; ".join(settings)) * bool(settings),
             t("methods.not_converged") * (not about.converged),
-            t("methods.scale_intervals" if positions["se"].count() else "methods.no_intervals"),
+            _intervals(t, method) if positions["se"].count() else t("methods.no_intervals"),
+            draw_methods(t, positions),
+            expert_methods(t, positions, about.design.expert_sources),
         ]
     )
+
+
+def _sample(t: Translator, scale: Scale, years: Sequence[str]) -> list[str]:
+    """A scale of format 1 knows its years only from its ids."""
+    design, positions = scale.provenance.design, scale.positions
+    dated = year_span(t, design.dates or years)
+    if design.dates and isinstance(design.dates[0], date):
+        dated = t("methods.days", first=design.dates[0], last=design.dates[1])
+    if "n_texts" not in positions.columns:
+        return [dated]
+    tokens = positions.get_column("n_tokens", default=pl.Series([0])).sum()
+    return [
+        selection(t, design.where, design.n_left_out),
+        t("methods.sample", n=positions["n_texts"].sum()),
+        dated,
+        t("methods.merged", names=list(design.by)) * bool(design.by),
+        t("methods.tokens", n=tokens) * bool(tokens),
+    ]
+
+
+def _intervals(t: Translator, method: Method) -> str:
+    """What varies in them."""
+    settings, kind = method.get_params(), "sample_intervals"
+    if method.name == "score":
+        kind = "groups"
+    elif method.reads in ("texts", "names"):
+        kind = "answer_intervals"
+    elif {settings.get("intervals"), settings.get("solver")} & _AS_PUBLISHED:
+        kind = "model_intervals"
+    return f"{t(f'methods.{kind}')} {t('methods.scale_intervals')}"
+
+
+def _anchors(t: Translator, design: StudyDesign, *, learns: bool) -> str:
+    def some(names: Sequence[str]) -> list[str]:
+        rest = len(names) - _MOST_ANCHORS
+        return [*names[:_MOST_ANCHORS], *[t("chart.others", n=rest)] * (rest > 0)]
+
+    if design.references:
+        listed = [f"{name} ({t.format_field(at)})" for name, at in design.references.items()]
+        return t("methods.references", names=some(listed))
+    if not design.left:
+        return ""
+    key = "methods.learnt" if learns else "methods.oriented"
+    return t(key, left=some(design.left), right=some(design.right))
 
 
 def _preprocessing(t: Translator, about: Provenance) -> list[str]:

@@ -8,11 +8,13 @@ from itertools import combinations
 import polars as pl
 
 from hemicycle.errors import HemicycleError
+from hemicycle.report.experts import expert_methods, expert_sections
 from hemicycle.report.facts import ScoringFacts
 from hemicycle.report.groups import group_sections, grouping_methods, plane_sections, titled
 from hemicycle.report.methods import exclusions, scoring_basis, scoring_methods
 from hemicycle.report.page import Report, Section
 from hemicycle.report.plots import grids, texts
+from hemicycle.report.plots.labels import key_columns
 from hemicycle.report.plots.marks import UNIT, dimension_axis
 from hemicycle.report.tables import labels_of
 from hemicycle.scoring.contrast import Contrasts, thinned
@@ -36,8 +38,12 @@ def score_report(
     window: int,
     band: tuple[float, float] | None,
     measure: Measure,
+    rated: pl.DataFrame | None = None,
 ) -> Report:
-    """`sample` has the texts with a position, or a sample of many."""
+    """`sample` has the texts with a position, or a sample of many.
+
+    Without groups, `rated` may have every text's position beside the experts'.
+    """
     facts = replace(facts, languages=sample.get_column("language", default=None))
     about = [
         t("methods.sample", n=sum(facts.statuses.values())),
@@ -54,8 +60,15 @@ def score_report(
         sections += _overview(t, sample, measure) if dimension == POSITION and len(sample) else []
         if sample[dimension].count() >= _ENOUGH_TEXTS:
             sections += _spread(t, sample, dimension, band, contrasts)
+    if groups is not None:
+        sections += expert_sections(t, groups, key_columns(groups), UNIT)
+    elif rated is not None:
+        sections += expert_sections(t, rated)
     methods = [
         scoring_methods(t, facts),
+        expert_methods(t, rated, facts.expert_sources)
+        if groups is None and rated is not None
+        else "",
         "" if groups is None else grouping_methods(t, groups, window, facts),
         t("methods.terms") * any(own.name == "terms" for own in sections),
     ]

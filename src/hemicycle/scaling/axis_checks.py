@@ -36,4 +36,4 @@ def with_axis_checks(
     doubt = verdict(found, needs_proof=has_parties and not is_guided)
     method = scale.provenance.method
     notes = (f"{doubt} {better_fits(method, corpus, named, rows)}",) if doubt else ()
-    return scale.with_axis(association_table(found), notes)
+    return scale.with_tables({"axis": association_table(found)}, notes)

@@ -1,7 +1,7 @@
 """What a user gives to be scaled: texts, a long table of counts, or a document-term matrix."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import narwhals as nw
@@ -12,6 +12,7 @@ from scipy.sparse import issparse
 from hemicycle.errors import HemicycleError
 from hemicycle.io.cells import series_of
 from hemicycle.io.columns import TEXT, ColumnSpec, as_numbers, as_tuple, refuse
+from hemicycle.io.filtering import RowFilter
 from hemicycle.io.frames import Frame, Table, as_frame, as_polars, names_of
 from hemicycle.io.parts import ReadOptions
 from hemicycle.io.reading import frame_table, read_table
@@ -21,10 +22,12 @@ from hemicycle.text.documents import (
     DOC,
     ID,
     METADATA,
+    NAME,
     TERM,
     ColumnNames,
     Documents,
     as_ids,
+    joined_ids,
     with_details,
 )
 
@@ -44,6 +47,8 @@ class Corpus:
     matrix: Counts | None = None
     column_terms: tuple[str, ...] | None = None
     """The terms in the order in which the matrix was given."""
+    where: RowFilter = field(default_factory=RowFilter)
+    """The conditions by which its rows were chosen."""
 
     @classmethod
     def of(
@@ -130,11 +135,19 @@ def read_references(source: Mapping[Any, float] | Table | None) -> dict[str, flo
         pairs = [(str(name), float(value)) for name, value in (source or {}).items()]
         source = pl.DataFrame(pairs, {"id": pl.String, "position": pl.Float64}, orient="row")
     table = read_table(source, POSITION)
-    ids = as_ids(table[ID.find(table.columns)])
+    ids = _reference_ids(table)
     positions = as_numbers(table[POSITION.find(table.columns)])
     refuse(ids, ~ids.is_first_distinct(), "is listed twice")
     refuse(positions.cast(pl.String), ids.is_null(), "has no id")
     return dict(pl.DataFrame({"id": ids, "position": positions}).drop_nulls().iter_rows())
+
+
+def _reference_ids(table: pl.DataFrame) -> pl.Series:
+    """Without ids, a party or actor, with its period if the table has one."""
+    if ID.candidates(table.columns) or not (names := NAME.candidates(table.columns)):
+        return as_ids(table[ID.find(table.columns)])
+    keys = [names[0], *METADATA["period"].candidates(table.columns)[:1]]
+    return joined_ids(pl.DataFrame([as_ids(table[name]) for name in keys]))
 
 
 def _names(parameter: str, given: Names, size: int, unit: str) -> pl.Series:

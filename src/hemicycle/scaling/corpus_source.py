@@ -41,7 +41,7 @@ class CorpusSource:
             ids=self.ids,
             terms=self.terms,
         )
-        return _filtered(corpus, where) if where else corpus
+        return replace(_filtered(corpus, where) if where else corpus, where=self.where)
 
 
 def _filtered(corpus: Corpus, where: RowFilter) -> Corpus:

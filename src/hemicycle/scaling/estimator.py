@@ -28,7 +28,7 @@ from hemicycle.scaling.data import (
     prepare_uncounted,
 )
 from hemicycle.scaling.foreign import foreign_to, has_few_known_words
-from hemicycle.scaling.orientation import axis_signs, checked_anchors, flipped_table
+from hemicycle.scaling.orientation import axis_signs, by_groups, checked_anchors, flipped_table
 from hemicycle.scaling.passages import with_passage_errors
 from hemicycle.scaling.result import (
     PositionEstimates,
@@ -39,6 +39,7 @@ from hemicycle.scaling.result import (
 from hemicycle.scaling.sklearn_interface import SklearnInterface, invalid_setting
 from hemicycle.scaling.stability import half_positions, held_scores
 from hemicycle.scaling.units import Units
+from hemicycle.scaling.variables import study_design, unit_variables, with_variables
 from hemicycle.scaling.word_files import unmatched_notes, with_terms
 from hemicycle.scaling.workspace import MemoryWorkspace
 from hemicycle.text.counts import Counts, SparseMatrix
@@ -79,6 +80,8 @@ class Estimate:
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
     details: pl.DataFrame | None = None
     """Further columns, for every id."""
+    parameters: dict[str, Float64Array] = field(default_factory=dict)
+    """The model's other parameters for each of the `rows`. A flip must not change them."""
     is_oriented: bool = False
     """Whether it has a sign of its own, though its method need not."""
 
@@ -173,20 +176,28 @@ class Method(SklearnInterface):
         if self.reads == "names":
             names = Documents.of_names(corpus.table, corpus.columns)
             return prepare_uncounted(names, preprocessing.language or "en")
-        if self.merges_actors and (actor := corpus.columns.actor) and not corpus.columns.by:
-            corpus = replace(corpus, columns=replace(corpus.columns, by=(actor,)))
-        documents = corpus.documents(self.required_columns)
+        documents = self._merged(corpus).documents(self.required_columns)
         if self.reads == "texts":
             return prepare_uncounted(documents, preprocessing.language)
         return prepare(documents, preprocessing, sentences=self.needs_sentences, count=count)
 
+    def _merged(self, corpus: Corpus) -> Corpus:
+        if self.merges_actors and (actor := corpus.columns.actor) and not corpus.columns.by:
+            return replace(corpus, columns=replace(corpus.columns, by=(actor,)))
+        return corpus
+
     def fit_checked(self, corpus: Corpus, data: PreparedCorpus, anchors: Anchors) -> Scale:
         """With what the axis goes with, unless the anchors have told the method where it runs."""
         data = replace(data, workspace=MemoryWorkspace())
-        scale = self.fit_prepared(data, anchors)
+        corpus, units = self._merged(corpus), self.units(data)
+        variables = unit_variables(corpus, data, units)
+        is_usable = np.bincount(units.of_document, (data.status == "ok").to_numpy()) > 0
+        named = by_groups(anchors, units, variables, corpus, is_usable, learns=self.needs_anchors)
+        scale = self.fit_prepared(data, named)
+        positions = with_variables(scale.positions, variables, data, units)
+        scale = scale.with_tables({"positions": positions}, design=study_design(corpus, anchors))
         if self.needs_anchors or self.reads == "names":
             return scale
-        units = self.units(data)
         halves = None
         if not self._has_encoder:
             with single_blas_thread():
@@ -235,6 +246,10 @@ class Method(SklearnInterface):
         if doubts := anchors.doubts(positions):
             positions = positions.with_columns(status.replace("ok", "uncertain"))
         details = [] if estimate.details is None else estimate.details.get_columns()
+        for name, values in estimate.parameters.items():
+            every = np.full(len(positions), np.nan)
+            every[estimate.rows] = values
+            details.append(pl.Series(name, every, nan_to_null=True))
         positions = positions.hstack([*units.table.get_columns()[1:], *details])
         tables = ({} if estimate.words is None else {"words": estimate.words}) | estimate.tables
         tables = {"positions": positions} | {n: flipped_table(t, signs) for n, t in tables.items()}
@@ -294,7 +309,10 @@ class Method(SklearnInterface):
                 placed, data, rows, counts, again, has_fixed_scale=True, rules=about.tokens
             )
         placed = replace(placed, positions=placed.positions * signs)
-        return position_table(data.documents["id"], status, rows, placed)
+        positions = position_table(data.documents["id"], status, rows, placed)
+        units = Units.of(data.documents, ["id"])
+        variables = unit_variables(corpus, data, units)
+        return with_variables(positions, variables, replace(data, counts=known), units)
 
     @abstractmethod
     def _estimate(self, data: PreparedCorpus, anchors: Anchors) -> Estimate: ...

@@ -1,6 +1,7 @@
 """A fitted scale, in memory and in a folder."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import Field
 from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.display import Displayed
 from hemicycle.errors import HemicycleError
+from hemicycle.experts.validity import validity_summary
 from hemicycle.io.files import require_new_folder
 from hemicycle.io.replication.recording import save_record
 from hemicycle.records import Record, read_record, write_record
@@ -23,6 +25,21 @@ from hemicycle.text.words import VERSION_1_RULES, TokenRules
 SETTINGS_FILE = "scale.json"
 
 _FEW_DOCUMENTS = 0.02
+
+
+class StudyDesign(Record):
+    """As the user gave it."""
+
+    by: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+    right: tuple[str, ...] = ()
+    references: dict[str, float] = Field(default_factory=dict)
+    where: tuple[str, ...] = ()
+    n_left_out: int = 0
+    """The rows that did not meet those conditions."""
+    dates: tuple[int, int] | tuple[date, date] | None = None
+    """The texts' first and last year, or day."""
+    expert_sources: tuple[Literal["chapel_hill", "voteview"], ...] = ()
 
 
 class Provenance(Record):
@@ -44,6 +61,8 @@ class Provenance(Record):
     constants: dict[str, float]
     """What the method needs beside the words to place a new document."""
     tables: tuple[Annotated[str, Field(pattern=r"^[a-z_]+$")], ...]
+    design: StudyDesign = StudyDesign()
+    """Format 1 does not have it."""
 
     def steps(self) -> Preprocessing:
         """For new documents. In format 1, `remove` matched single words as they were written."""
@@ -82,7 +101,10 @@ class Scale(Displayed):
             lines.append(dropped.format(**about.dropped))
         if about.converged and (iterations := about.diagnostics.get("iterations")):
             lines.append(f"The fit ended after {iterations:,.0f} iterations.")
-        return [*lines, *self.axis_summary(), *about.notes]
+        lines += self.axis_summary()
+        if "validity" in self.tables:
+            lines += validity_summary(self.tables["validity"])
+        return [*lines, *about.notes]
 
     def axis_summary(self) -> list[str]:
         """The table `axis` in words."""
@@ -99,9 +121,11 @@ class Scale(Displayed):
             lines.append("Whether it divides parties could not be measured.")
         return lines
 
-    def with_axis(self, axis: pl.DataFrame, notes: tuple[str, ...]) -> "Scale":
-        about, tables = self.provenance, self.tables | {"axis": axis}
-        changed = {"tables": tuple(tables), "notes": (*about.notes, *notes)}
+    def with_tables(
+        self, further: dict[str, pl.DataFrame], notes: tuple[str, ...] = (), **changed: object
+    ) -> "Scale":
+        about, tables = self.provenance, self.tables | further
+        changed |= {"tables": tuple(tables), "notes": (*about.notes, *notes)}
         return Scale(about.model_copy(update=changed), tables)
 
     def _overview(self) -> tuple[str, dict[str, pl.DataFrame]]:

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 import polars as pl
+from pydantic import TypeAdapter, ValidationError
 
 from hemicycle.errors import HemicycleError
 from hemicycle.io.columns import ColumnSpec, as_numbers
 from hemicycle.records import refuse_unknown
-from hemicycle.scaling.estimator import Method
+from hemicycle.scaling.estimator import Method, Seed
 from hemicycle.scaling.methods import method_named
 from hemicycle.scaling.word_files import WORD_LISTS, listed
 from hemicycle.text.documents import TERM, as_ids
@@ -30,6 +31,14 @@ def read_settings(name: str, settings: Mapping[str, object]) -> tuple[Method, di
     refuse_unknown(given, [*own, *method.preprocessing_steps], f"{name} has no setting")
     method.set_params(**{key: value for key, value in given.items() if key in own})
     return method, {key: value for key, value in given.items() if key not in own}
+
+
+def checked_seed(seed: object) -> int:
+    """Text, as from a command line, becomes a number."""
+    try:
+        return int(TypeAdapter(Seed).validate_python(seed))
+    except ValidationError as error:
+        raise HemicycleError(f"`seed=` takes a whole number from 0 up, not {seed!r}.") from error
 
 
 def seeds_of(table: pl.DataFrame) -> dict[str, list[str]]:

@@ -248,6 +248,16 @@ def _days(texts: pl.Series, grouping: Grouping, columns: dict[str, str]) -> pl.S
     return texts.replace_strict(distinct, days, return_dtype=pl.Date).cast(pl.Date)
 
 
+def group_years(groups: pl.DataFrame, texts: GroupedTexts) -> pl.Series:
+    """The year in the middle of each group's texts. The groups' first columns are the keys."""
+    year = pl.col("day").dt.year().median()
+    if not texts.keys:
+        return texts.rows.select(year).to_series().new_from_index(0, len(groups))
+    keys = pl.DataFrame(dict(zip(texts.keys, groups, strict=False)))
+    years = texts.rows.group_by(texts.keys).agg(year)
+    return keys.join(years, texts.keys, "left", nulls_equal=True, maintain_order="left")["day"]
+
+
 def without_copies(rows: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """One row for each story of a group that has a position, with the mean of its scores."""
     numbers = pl.selectors.float() - pl.selectors.by_name(keys)

@@ -38,7 +38,7 @@ def summarise_groups(texts: GroupedTexts, grouping: Grouping) -> pl.DataFrame:
     rows, keys, names = _keyed(texts.on(POSITION), grouping)
     own_keys = keys or ["period"]
     rows = _with_adjusted(rows, own_keys, texts, grouping)
-    groups = pl.concat(_means(part, own_keys, texts.parties) for part in _windows(rows, grouping))
+    groups = pl.concat(_means(part, own_keys, texts.parties) for part in windows(rows, grouping))
     for dimension in further:
         own = _dimension_means(_keyed(texts.on(dimension), grouping)[0], own_keys, grouping)
         own = own.select(
@@ -80,10 +80,12 @@ def summarise_groups(texts: GroupedTexts, grouping: Grouping) -> pl.DataFrame:
 
 
 def mean_positions(texts: GroupedTexts, dimension: str) -> pl.DataFrame:
-    """The keys, each group's mean as `position`, and its 95% `margin` with the model's error."""
+    """The keys, each group's mean as `position`, its 95% `margin`, and the `model`'s part of it."""
     means = _means(texts.on(dimension).rows, texts.keys, ())
     margin = (pl.col("margin") ** 2 + model_error() ** 2).sqrt()
-    return means.select(*texts.keys, "position", margin=margin).drop_nulls("position")
+    return means.select(*texts.keys, "position", margin=margin, model=model_error()).drop_nulls(
+        "position"
+    )
 
 
 def summary_dimensions(groups: pl.DataFrame) -> list[str]:
@@ -100,7 +102,7 @@ def _keyed(texts: GroupedTexts, grouping: Grouping) -> tuple[pl.DataFrame, list[
 
 def _dimension_means(rows: pl.DataFrame, keys: list[str], grouping: Grouping) -> pl.DataFrame:
     rows = rows.drop("topic", "source", "^mix$")
-    return pl.concat(_means(part, keys, ()) for part in _windows(rows, grouping))
+    return pl.concat(_means(part, keys, ()) for part in windows(rows, grouping))
 
 
 def _ends(prefix: str, value: str, sampling: pl.Expr, model: pl.Expr) -> list[pl.Expr]:
@@ -119,7 +121,7 @@ def rank_order(groups: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
-def _windows(rows: pl.DataFrame, grouping: Grouping) -> Iterator[pl.DataFrame]:
+def windows(rows: pl.DataFrame, grouping: Grouping) -> Iterator[pl.DataFrame]:
     """Each row once for every period that takes it in, a few periods at a time."""
     if grouping.window == 1 or not rows["period"].count():
         yield rows

@@ -6,17 +6,19 @@ from pathlib import Path
 
 import polars as pl
 
-from hemicycle.errors import HemicycleError
+from hemicycle.errors import HemicycleError, warn
+from hemicycle.experts.matching import match, matching_columns, years_of
+from hemicycle.experts.reading import CODES, COUNTRY, NAMES, Experts, read_experts
 from hemicycle.io.columns import TEXT, as_tuple, find_column
 from hemicycle.io.conditions import Condition
 from hemicycle.io.filtering import RowFilter, Where
 from hemicycle.io.limits import as_texts
-from hemicycle.io.names import as_names, keyed_as, spelled_as
+from hemicycle.io.names import as_names, spelled_as
 from hemicycle.io.reading import read_table
 from hemicycle.io.replication.recording import note_files
 from hemicycle.io.text_column import texts_of
 from hemicycle.records import refuse_unknown
-from hemicycle.scaling.corpus import Corpus, read_references
+from hemicycle.scaling.corpus import Corpus
 from hemicycle.stats.sampling import content_hashes, stratified_sample
 from hemicycle.sweeps.grid import CorpusSpec
 from hemicycle.text.documents import COUNT, DOC, ID, METADATA, TERM, ColumnNames, as_ids
@@ -34,13 +36,16 @@ class SweepCorpus:
     language: str | None
     input_hash: str
     experts: dict[str, float]
+    """By names such as "SPD" or "SPD 2021"."""
 
     @property
     def metadata(self) -> list[str]:
         return [column for column in METADATA if column in self.corpus.table.columns]
 
 
-def prepare_corpus(name: str, spec: CorpusSpec, folder: Path, where: Where = ()) -> SweepCorpus:
+def prepare_corpus(
+    name: str, spec: CorpusSpec, folder: Path, where: Where = (), experts: Experts | None = None
+) -> SweepCorpus:
     """Paths start from `folder`."""
     try:
         table = _sample(_row_filter(spec, where).of_table(_read(spec, folder)), spec)
@@ -53,11 +58,7 @@ def prepare_corpus(name: str, spec: CorpusSpec, folder: Path, where: Where = ())
             raise HemicycleError("Give both left and right, and different parties.")
         parties = documents["party"].drop_nulls().unique().to_list()
         refuse_unknown(filter(None, (spec.left, spec.right)), parties, "There is no party")
-        given = spec.experts
-        experts = read_references(folder / given if isinstance(given, str) else given)
-        known = pl.concat([documents["party"], corpus.table["actor"]])
-        if (experts := keyed_as(experts, known)) and set(experts).isdisjoint(known):
-            raise HemicycleError("The experts' positions name none of its parties or actors.")
+        rated = _expert_positions(table, corpus, spec, experts or _own_experts(spec, folder))
     except HemicycleError as error:
         raise HemicycleError(f"Corpus {name}: {error}") from error
     texts = None if spec.counts else as_texts(corpus.table["text"])
@@ -68,7 +69,37 @@ def prepare_corpus(name: str, spec: CorpusSpec, folder: Path, where: Where = ())
     # Stored runs count only if today's tokeniser would have given them the same words.
     if texts is not None and not reads_as_version_1(texts):
         digest.update(b"tokens 2")
-    return SweepCorpus(name, spec, corpus, language, digest.hexdigest(), experts)
+    return SweepCorpus(name, spec, corpus, language, digest.hexdigest(), rated)
+
+
+def _own_experts(spec: CorpusSpec, folder: Path) -> Experts:
+    if isinstance(spec.experts, dict):
+        return read_experts(spec.experts)
+    note_files(paths := [folder / Path(path).expanduser() for path in _listed(spec.experts)])
+    return read_experts(paths, spec.expert_column)
+
+
+def _expert_positions(
+    table: pl.DataFrame, corpus: Corpus, spec: CorpusSpec, experts: Experts
+) -> dict[str, float]:
+    """Under the corpus's own names of parties or actors, with the year if that matters."""
+    if not experts:
+        return {}
+    rows = table.select(matching_columns(table.columns))
+    rows = rows.drop(own for role in NAMES for own in role.candidates(rows.columns))
+    rows = rows.with_columns(corpus.table.select("^(party|actor|period)$"))
+    if spec.country and not COUNTRY.candidates(rows.columns):
+        rows = rows.with_columns(country=pl.lit(spec.country))
+    matches = match(rows := rows.unique(maintain_order=True), experts)
+    for note in matches.notes:
+        warn(note)
+    is_party = matches.by.names.name in ("party", *CODES["party_id"].names)
+    periods = years_of(rows.select("^period$")) if "period" in rows.columns else None
+    names = rows["party" if is_party else "actor"]
+    if experts.is_dated and periods is not None and periods.count():
+        names = names + " " + periods.cast(pl.Int64).cast(pl.String)
+    found = pl.DataFrame({"id": names, "position": matches.columns["expert"]}).drop_nulls()
+    return dict(found.group_by("id", maintain_order=True).mean().iter_rows())
 
 
 def at_level(corpus: Corpus, level: str) -> Corpus:

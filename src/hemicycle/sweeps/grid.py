@@ -33,7 +33,8 @@ class CorpusSpec(Record):
     by: str | tuple[str, ...] = ()
     left: str | None = None
     right: str | None = None
-    experts: str | dict[str, float] = Field(default_factory=dict)
+    experts: str | tuple[str, ...] | dict[str, float] = Field(default_factory=dict)
+    expert_column: str | None = None
     text_column: str | None = None
     id_column: str | None = None
     party_column: str | None = None

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from hemicycle.errors import HemicycleError
+from hemicycle.experts.reading import Experts
 from hemicycle.io.files import require_existing
 from hemicycle.io.filtering import Where
 from hemicycle.io.replication.digests import file_hash
@@ -47,10 +48,11 @@ class SweepPlan:
     runs: list[Run]
 
 
-def make_plan(path: Path, where: Where = ()) -> SweepPlan:
+def make_plan(path: Path, where: Where = (), experts: Experts | None = None) -> SweepPlan:
     grid = read_grid(path)
     corpora = {
-        name: prepare_corpus(name, spec, path.parent, where) for name, spec in grid.corpora.items()
+        name: prepare_corpus(name, spec, path.parent, where, experts)
+        for name, spec in grid.corpora.items()
     }
     runs: dict[str, Run] = {}
     for count, run in enumerate(_runs(grid, corpora, path.parent.absolute())):

@@ -13,6 +13,7 @@ Row = dict[str, Any]
 Span = tuple[float, float]
 
 INK, GREY, FAINT, ADJUSTED = "#1f3a5f", "#7d8794", "#b9c0c9", "#b4500a"
+SHAPES = ("circle", "square", "diamond", "triangle-down", "cross", "triangle-right")
 UNIT: Span = (-1, 1)
 
 _AMERICAN = {"D": "#2166ac", "Democratic": "#2166ac", "R": "#d6604d", "Republican": "#d6604d"}

@@ -1,6 +1,7 @@
 """Labelled points on two axes: groups on two dimensions, words, and estimates against experts."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from hemicycle.report.plots.labels import naming, point_labels, shortened
 from hemicycle.report.plots.marks import (
     FAINT,
     GREY,
+    SHAPES,
     UNIT,
     Axis,
     Row,
@@ -84,7 +86,10 @@ def plane(t: Translator, groups: pl.DataFrame, x: str, y: str) -> Chart:
 
 
 def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str) -> Chart:
-    """Of `estimates` that also have an `expert`."""
+    """Of `estimates` that also have an `expert` and a `name`.
+
+    Where names have several points, each name gets a shape and one label.
+    """
     has_both = pl.col("value").is_not_null() & pl.col("expert").is_not_null()
     rows = every.filter(has_both)
     marks = [
@@ -99,6 +104,12 @@ def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str
         fit = [{"x": own, "y": float(line(own))} for own in line.domain.tolist()]
         ends = (min(ends[0], *(p["y"] for p in fit)), max(ends[1], *(p["y"] for p in fit)))
         marks.sort(key=lambda row: -abs(row["y"] - line(row["x"])))
+    names = rows.sort("expert")["name"].unique(maintain_order=True)
+    if has_series := len(names) < len(rows):
+        shapes = dict(zip(names, cycle(SHAPES), strict=False))
+        firsts = {row["name"]: row for row in reversed(marks)}
+        marks.sort(key=lambda row: row is not firsts[row["name"]])
+        marks = [row | {"label": row["name"], "shape": shapes[row["name"]]} for row in marks]
 
     def plot(width: int) -> Spec:
         x = Axis(padded(rows["expert"]), width - 70, t("experts.axis"))
@@ -109,12 +120,13 @@ def against_experts(t: Translator, every: pl.DataFrame, axis: str, subtitle: str
             layer("line", fit, position, color=GREY, size=1.2, strokeDash=[6, 4]),
             layer("rule", firm, interval, color=FAINT, size=1.3),
         ]
-        most = _FEW_LABELS if width == NARROW else MAX_POINTS
+        most = min(len(names), _FEW_LABELS if width == NARROW else MAX_POINTS)
         return view([*layers, *labelled(marks, x, y, width, 55, most)], x, y)
 
     legend = [own.replace("─", "│") for own in interval_legend(t, rows, t("legend.position"))]
     notes = [
-        t("experts.labelled") * (len(rows) > _FEW_LABELS),
+        t("experts.series") * has_series,
+        t("experts.labelled") * (len(names) > MAX_POINTS),
         naming(t, "experts.unmatched", every.filter(~has_both)["label"].to_list()),
     ]
     data = for_export(t, rows, t("legend.position"))

@@ -25,6 +25,7 @@ from hemicycle.report.plots.marks import (
     FAINT,
     GREY,
     INK,
+    SHAPES,
     Axis,
     Row,
     Span,
@@ -44,7 +45,6 @@ MAX_PANELS, MAX_LINES = 36, 14
 
 _NO_HEADER = {"labelExpr": "''", "labelFontSize": 0, "labelPadding": 0}
 _THREE_TICKS = {"values": [-1, 0, 1], "format": "d", "domain": False}
-_SHAPES = ("circle", "square", "diamond", "triangle-down", "cross", "triangle-right")
 _DASHES = ([1, 0], [7, 3], [2, 3], [9, 3, 2, 3], [13, 4])
 
 
@@ -160,7 +160,7 @@ def timeline(
     whole, rows, omissions = _largest(t, every, MAX_LINES)
     rows = _with_runs(rows, period) if shows_gaps else rows.with_columns(run=0)
     marks, n_lines = _marks(t, rows, period), rows["series"].n_unique()
-    styles = dict(zip(range(n_lines), zip(cycle(_SHAPES), cycle(_DASHES)), strict=False))
+    styles = dict(zip(range(n_lines), zip(cycle(SHAPES), cycle(_DASHES)), strict=False))
     firm = [row for row in marks if not row["vague"]]
     ends = span or padded([*rows["value"], *(row[end] for row in firm for end in ("low", "high"))])
 

@@ -73,7 +73,11 @@ class CorrespondenceAnalysis(Method):
             placed = PositionEstimates(placed.positions, *found.at_least(least))
         placed = with_passage_errors(placed, data, rows, counts, refit)
         notes = outlier_notes(data.documents["id"].gather(rows), placed.positions[:, 0])
-        return Estimate(status, rows, placed, words, True, constants, constants, notes)
+        lengths = counts.lengths + self.smooth * len(words)
+        mass = {"mass": lengths / lengths.sum()}
+        return Estimate(
+            status, rows, placed, words, True, constants, constants, notes, parameters=mass
+        )
 
     def _place(self, new: Placement) -> PositionEstimates:
         """As supplementary rows: the mean of the words' coordinates, over the singular value."""

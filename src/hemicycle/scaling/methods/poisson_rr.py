@@ -69,6 +69,7 @@ class PoissonReducedRank(Method):
                 solution.converged,
                 estimates.diagnostics_of(solution),
                 estimates.constants_of(counts, self.prior_sd),
+                parameters={"alpha": estimates.alphas(counts, solution)},
             )
         assert estimate.words is not None
         refit = partial(fitting.fit_roughly, dimensions=self.dimensions, prior_sd=self.prior_sd)

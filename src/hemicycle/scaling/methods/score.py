@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from hemicycle.arrays import IndexArray
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.errors import HemicycleError
 from hemicycle.io.merging import Rows
 from hemicycle.io.replication.recording import note_model
@@ -68,7 +68,7 @@ class ModelScore(Method):
             is_foreign = measure.language and "other_language" in scores["status"]
             hint = f" `model={MULTILINGUAL!r}` reads other languages." if is_foreign else ""
             raise HemicycleError(f"No text has a position: they are {reasons}.{hint}")
-        rows, placed = self._means(texts, found, measure)
+        rows, placed, margins = self._means(texts, found, measure)
         scored = scores.drop_nulls("position")["document"]
         n_scored = np.bincount(scored, minlength=len(data.documents))
         # A document keeps the status of its only scored text, or the commonest of its others.
@@ -78,17 +78,19 @@ class ModelScore(Method):
         own = telling.group_by("document").agg(pl.col("status").mode().min()).sort("document")
         status = data.status.scatter(own["document"], own["status"])
         status.scatter(np.flatnonzero(n_scored > 1), "ok")
-        details = pl.DataFrame({"n_scored": n_scored})
+        model_error = np.full(len(status), np.nan)
+        model_error[rows] = margins
+        details = pl.DataFrame({"n_scored": n_scored, "model_error": model_error}, nan_to_null=True)
         return Estimate(status, rows, placed, notes=measure.notes, details=details)
 
     def _means(
         self, texts: pl.DataFrame, scores: pl.DataFrame, measure: Measure
-    ) -> tuple[IndexArray, PositionEstimates]:
+    ) -> tuple[IndexArray, PositionEstimates, Float64Array]:
         """As for the groups of `summarise`. A single text has no interval."""
         results = scores.hstack(measure.traits(texts["text"], scores))
         rows = Rows(texts.select("document"), results, "")
         grouped = group_texts([rows], Grouping(["document"]), (), several_files=False)
         means = mean_positions(grouped, self.dimension).sort(grouped.keys)
-        document, position, margin = (column.to_numpy() for column in means)
+        document, position, margin, model = (column.to_numpy() for column in means)
         errors = np.where(np.isfinite(margin), margin / t_quantile(np.inf), np.nan)
-        return document.astype(np.intp), PositionEstimates.on_line(position, errors)
+        return document.astype(np.intp), PositionEstimates.on_line(position, errors), model

@@ -70,6 +70,7 @@ class TextBasedIdealPoints(Method):
             {"iterations": fit.model.iterations},
             notes=fit_notes([fit]),
             tables={"topics": tilted_topics(fit.model, counts.terms)},
+            parameters={"verbosity": fit.model.verbosity.astype(float)},
         )
 
     def _fit(

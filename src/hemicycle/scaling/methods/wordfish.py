@@ -51,7 +51,7 @@ class Wordfish(Method):
         status, rows, counts = linked_documents(data, self.dimensions)
         constants = estimates.constants_of(counts, self.prior_sd)
         if replicates:
-            solution, errors, phi = replicate(
+            solution, errors, phi, alpha = replicate(
                 counts.matrix, self.prior_sd, 1e-6, self.dispersion, self.dispersion_floor
             )
             placed = PositionEstimates(solution.theta, errors)
@@ -60,7 +60,7 @@ class Wordfish(Method):
         else:
             solution = self._solve(counts)
             placed = estimates.with_errors(counts, solution, self.prior_sd, self.intervals)
-            words = estimates.words_of(counts, solution)
+            words, alpha = estimates.words_of(counts, solution), estimates.alphas(counts, solution)
         if self.resamples:
             refit = partial(fitting.fit_roughly, dimensions=self.dimensions, prior_sd=self.prior_sd)
             placed = with_passage_errors(placed, data, rows, counts, refit)
@@ -71,7 +71,15 @@ class Wordfish(Method):
             )
         diagnostics = estimates.diagnostics_of(solution)
         return Estimate(
-            status, rows, placed, words, solution.converged, diagnostics, constants, notes
+            status,
+            rows,
+            placed,
+            words,
+            solution.converged,
+            diagnostics,
+            constants,
+            notes,
+            parameters={"alpha": alpha},
         )
 
     def _positions(self, data: PreparedCorpus) -> tuple[IndexArray, Float64Array]:

@@ -81,7 +81,19 @@ class Wordscores(Method):
             unscaled = with_passage_errors(unscaled, data, rows, scored, refit, given=list(given))
         placed = self._rescaled(unscaled, constants)
         known = {"share of tokens scored": float(counts.matrix.sum() / data.counts.matrix.sum())}
-        return Estimate(status, rows, placed, words, diagnostics=known, constants=constants)
+        parameters = {"reference": np.full(len(rows), np.nan)}
+        parameters["reference"][own] = scores
+        if self.rescale != "none":
+            parameters["raw_score"] = unscaled.positions[:, 0]
+        return Estimate(
+            status,
+            rows,
+            placed,
+            words,
+            diagnostics=known,
+            constants=constants,
+            parameters=parameters,
+        )
 
     def _word_scores(self, references: SparseMatrix, scores: Float64Array) -> Float64Array:
         lengths = references.sum(axis=1) + self.smooth * references.shape[1]

@@ -50,6 +50,8 @@ class _Factor:
     objective: float
     iterations: int
     converged: bool
+    tau: Float64Array
+    """Each actor's precision."""
 
 
 @dataclass(kw_only=True)
@@ -114,6 +116,7 @@ class Wordshoal(Method):
             notes=(f"{n_left_out:,} debates were left out: too few speakers, or no link.",)
             * bool(n_left_out),
             tables={"debates": pl.DataFrame({"debate": names, **by_debate}), "speeches": speeches},
+            parameters={"tau": factor.tau},
         )
 
     def _with_errors(self, speeches: pl.DataFrame, factor: _Factor) -> PositionEstimates:
@@ -251,7 +254,7 @@ def _fit_factor(
         iterations, moved = iterations + 1, np.abs(theta - before).max()
     fit = ((1 + n_speeches / 2) * np.log(tau) - tau * (1 + squares / 2)).sum()
     objective = fit - (theta @ theta + _DEBATE_PRECISION * (a @ a + b @ b)) / 2
-    return _Factor(theta, precision**-0.5, a, b, float(objective), iterations, moved <= 1e-9)
+    return _Factor(theta, precision**-0.5, a, b, float(objective), iterations, moved <= 1e-9, tau)
 
 
 def _word_table(terms: pl.Series, debates: list[_Debate], slopes: Float64Array) -> pl.DataFrame:

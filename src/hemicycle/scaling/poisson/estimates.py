@@ -5,8 +5,10 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from hemicycle.arrays import Float64Array
 from hemicycle.scaling.poisson import fitting, placing
 from hemicycle.scaling.poisson.fitting import Solution
+from hemicycle.scaling.poisson.moments import model_sums
 from hemicycle.scaling.result import PositionEstimates, weights_of, word_table
 from hemicycle.stats.resampling import jackknife
 from hemicycle.text.counts import Counts
@@ -37,6 +39,12 @@ def with_errors(
 
 def words_of(counts: Counts, solution: Solution) -> pl.DataFrame:
     return word_table(counts, solution.beta).with_columns(psi=solution.psi)
+
+
+def alphas(counts: Counts, solution: Solution) -> Float64Array:
+    """The documents' intercepts, with which the expected counts add up to their lengths."""
+    sums = model_sums(solution.psi, solution.beta, solution.theta, counts.lengths)
+    return np.log(counts.lengths) - sums.log_totals
 
 
 def diagnostics_of(solution: Solution) -> dict[str, float]:

@@ -23,8 +23,8 @@ def replicate(
     tolerance: float,
     dispersion: Dispersion = "poisson",
     floor: float = 0,
-) -> tuple[Solution, Float64Array, Float64Array]:
-    """Also gives the package's standard errors, and each word's dispersion."""
+) -> tuple[Solution, Float64Array, Float64Array, Float64Array]:
+    """Also the package's standard errors, each word's dispersion and each document's alpha."""
     n_documents, n_words = matrix.shape
     if n_documents * n_words > MAX_CELLS:
         raise HemicycleError(f"solver=quanteda is dense, and takes up to {MAX_CELLS:,} cells.")
@@ -70,7 +70,7 @@ def replicate(
     solution = Solution(
         psi, beta[:, None], theta[:, None], float(reached), passes, passes < _PASSES
     )
-    return solution, errors[:, None], phi
+    return solution, errors[:, None], phi, alpha
 
 
 def _standardised(values: Float64Array) -> Float64Array:

@@ -61,7 +61,7 @@ class IdealPoints:
         self._allocate, self._random = Allocator(matrix, actor_of), np.random.default_rng(seed)
         lengths = row_sums(matrix)
         self.tokens = np.bincount(actor_of, lengths)
-        self._verbosity = (self.tokens / np.bincount(actor_of) / lengths.mean()).astype(np.float32)
+        self.verbosity = (self.tokens / np.bincount(actor_of) / lengths.mean()).astype(np.float32)
         self.theta, self.beta = (self._draw(size, topics) for size in matrix.shape)
         self.eta = np.zeros_like(self.beta.shape)
         self.x: Singles = np.zeros(len(self.tokens), dtype=np.float32)
@@ -86,7 +86,7 @@ class IdealPoints:
         """Poisson factorisation: the model without positions."""
         for _ in rounds:
             shared = self._allocated(self.eta, self.x * 0)
-            rates = self._verbosity[self.actor_of, None] * self.beta.mean.sum(axis=0)
+            rates = self.verbosity[self.actor_of, None] * self.beta.mean.sum(axis=0)
             self.theta = Gamma(PRIOR + shared.by_document, PRIOR + rates)
             if not only_documents:
                 exposure = self._exposure(self.theta.mean, self.actor_of).sum(axis=0)
@@ -173,7 +173,7 @@ class IdealPoints:
             nodes, self.beta.mean, eta, variance, factors
         )
 
-        rates = PRIOR + (self._verbosity[:, None] * totals)[actor_of]
+        rates = PRIOR + (self.verbosity[:, None] * totals)[actor_of]
         theta = Gamma(PRIOR + shared.by_document, rates)
         self.theta.shape[rows], self.theta.rate[rows] = theta.shape, theta.rate
         exposure = scale * self._exposure(theta.mean, actor_of)
@@ -206,7 +206,7 @@ class IdealPoints:
 
     def _exposure(self, theta: Singles, actor_of: IndexArray) -> Singles:
         """How much each actor says on each topic."""
-        cells = self._verbosity[actor_of], (actor_of, np.arange(len(actor_of)))
+        cells = self.verbosity[actor_of], (actor_of, np.arange(len(actor_of)))
         return np.asarray(csr_array(cells, shape=(len(self.x), len(actor_of))) @ theta)
 
     def _standardised(self, x: Float64Array | Singles) -> Singles:

@@ -1,4 +1,4 @@
-"""Each method's sensitivity, in four tables."""
+"""Each method's sensitivity, in five tables."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -9,12 +9,14 @@ import polars as pl
 
 from hemicycle.arrays import Float64Array
 from hemicycle.display import Displayed
-from hemicycle.errors import HemicycleError
+from hemicycle.errors import HemicycleError, warn
+from hemicycle.experts.reading import Experts, read_experts
 from hemicycle.scaling.methods import METHODS
 from hemicycle.stats.icc import icc
 from hemicycle.sweeps.sensitivity import order
 from hemicycle.sweeps.sensitivity.estimates import MethodEstimates
 from hemicycle.sweeps.sensitivity.shares import shares
+from hemicycle.sweeps.sensitivity.validity import over_profiles, profile_validity
 from hemicycle.text.documents import factorize
 
 MAX_CONTEXT_LEVELS = 300
@@ -31,7 +33,7 @@ _SUMMARY = _schema(
 ) | {"main_parameter": pl.String, "profiles": pl.Int64, "runs": pl.Int64, "failed": pl.Int64}
 _SHARES = _schema("method parameter", "share low high")
 _LANDSCAPES = _schema("method corpus parameter value party", "score lowest highest")
-_VALIDITY = _schema("method corpus", "r lowest highest")
+_VALIDITY = _schema("method corpus year", "r lowest highest low high") | {"n": pl.Int64}
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class SensitivityOptions:
     context_first: bool = False
     negate: bool = False
     poles: tuple[str, str] | None = None
-    experts: dict[str, float] = field(default_factory=dict)
+    experts: Experts = field(default_factory=Experts)
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +56,7 @@ class Sensitivity(Displayed):
     shares: pl.DataFrame
     landscapes: pl.DataFrame
     validity: pl.DataFrame
+    validity_by_year: pl.DataFrame
 
     def _overview(self) -> tuple[str, dict[str, pl.DataFrame]]:
         return self.caveat, {"summary": self.summary, "shares": self.shares}
@@ -72,28 +75,45 @@ def analyse(methods: Iterable[MethodEstimates], options: SensitivityOptions) -> 
             raise HemicycleError(
                 f"There is no party {name!r}. There are: {', '.join(sorted(known)[:20])}."
             )
-    if options.experts and len(known & set(map(order.party_key, options.experts))) < 3:
-        raise HemicycleError("The experts' positions name fewer than 3 of the parties or actors.")
-    if not (parts := [_analyse(own, options) for own in methods]):
+    notes = list[str]()
+    if not (parts := [_analyse(own, options, notes) for own in methods]):
         raise HemicycleError("The table has no rows.")
+    if options.experts and not any(len(part.validity) for part in parts):
+        raise HemicycleError("The experts' positions name fewer than 3 of the parties or actors.")
+    for note in dict.fromkeys(notes) if options.experts else ():
+        warn(note)
     return Sensitivity(
         *(pl.concat(getattr(p, table.name) for p in parts) for table in fields(Sensitivity))
     )
 
 
-def _analyse(own: MethodEstimates, options: SensitivityOptions) -> Sensitivity:
+def validity_of(methods: Iterable[MethodEstimates]) -> pl.DataFrame:
+    """Only the tables of validity, as one."""
+    parts = [pl.DataFrame(schema=_VALIDITY)]
+    for own in (own for own in methods if len(own.rows)):
+        cells = _cells(own)[0]
+        profiles, _ = _validity(own, cells, _signs(own, cells, None), SensitivityOptions())
+        parts.append(over_profiles(own.method, profiles))
+    return pl.concat(parts)
+
+
+def _analyse(own: MethodEstimates, options: SensitivityOptions, notes: list[str]) -> Sensitivity:
+    """What the experts lack is added to the `notes`."""
     found: dict[str, Any] = {
         "method": own.method,
         "runs": len(own.runs),
         "failed": own.n_failed,
         "seconds": own.seconds,
     }
-    empty = [pl.DataFrame(schema=schema) for schema in (_SHARES, _LANDSCAPES, _VALIDITY)]
+    by_parameter, landscapes, by_year = (
+        pl.DataFrame(schema=s) for s in (_SHARES, _LANDSCAPES, _VALIDITY)
+    )
     if own.rows.is_empty():
-        return Sensitivity(pl.DataFrame([found], _SUMMARY), *empty)
+        return Sensitivity(
+            pl.DataFrame([found], _SUMMARY), by_parameter, landscapes, by_year.drop("year"), by_year
+        )
     cells, profiles = _cells(own)
     found["profiles"] = int(cells["profile"].n_unique())
-    by_parameter, landscapes, _ = empty
     scores = _standardised(cells["position"].to_numpy())
     if scores is not None and found["profiles"] > 1:
         cells = cells.with_columns(score=scores)
@@ -101,13 +121,9 @@ def _analyse(own: MethodEstimates, options: SensitivityOptions) -> Sensitivity:
         found |= estimated
         landscapes = _landscapes(own.method, cells, profiles)
 
-    corpora = cells["corpus"].unique().to_list()
-    poles = own.poles | (dict.fromkeys(corpora, options.poles) if options.poles else {})
-    signs = order.directions(cells, poles)
-    midpoint = METHODS[own.method].midpoint if own.method in METHODS and not options.negate else 0
-    flipped = midpoint + (pl.col("position") - midpoint) * pl.col("sign")
+    signs = _signs(own, cells, options.poles)
     oriented = cells.join(signs.filter(pl.col("sign") != 0), on="run", maintain_order="left")
-    aligned = oriented.with_columns(position=flipped)
+    aligned = oriented.with_columns(position=_flipped(own, options))
     native = order.rank_agreement(cells, 3)
     found |= {
         "rank_stability": order.rank_agreement(cells, 2) if native is None else native,
@@ -118,18 +134,45 @@ def _analyse(own: MethodEstimates, options: SensitivityOptions) -> Sensitivity:
         "icc_unaligned": _plain_icc(oriented, options),
     }
 
-    rows = own.rows.join(aligned.select("run", "corpus", "profile", "sign").unique(), on="run")
-    experts = dict.fromkeys(corpora, options.experts) if options.experts else own.experts
-    correlations, r = order.validity(rows.with_columns(position=flipped), experts), pl.col("r")
-    by_profile = correlations.group_by("profile").agg(r.mean())
+    correlations, unmatched = _validity(own, cells, signs, options)
+    notes += unmatched
+    r, is_overall = pl.col("r"), pl.col("year").is_null()
+    by_profile = correlations.filter(is_overall).group_by("profile").agg(r.mean())
     overall = by_profile.select(validity=r.mean(), validity_low=r.min(), validity_high=r.max())
     found |= overall.row(0, named=True)
-    validity = correlations.group_by(
-        pl.lit(own.method).alias("method"), "corpus", maintain_order=True
-    ).agg(r.mean(), lowest=r.min(), highest=r.max())
+    validity = over_profiles(own.method, correlations)
     return Sensitivity(
-        pl.DataFrame([found], _SUMMARY).fill_nan(None), by_parameter, landscapes, validity
+        pl.DataFrame([found], _SUMMARY).fill_nan(None),
+        by_parameter,
+        landscapes,
+        validity.filter(is_overall).drop("year"),
+        validity.remove(is_overall),
     )
+
+
+def _signs(
+    own: MethodEstimates, cells: pl.DataFrame, poles: tuple[str, str] | None
+) -> pl.DataFrame:
+    given = dict.fromkeys(cells["corpus"].unique(), poles) if poles else {}
+    return order.directions(cells, own.poles | given)
+
+
+def _flipped(own: MethodEstimates, options: SensitivityOptions) -> pl.Expr:
+    midpoint = METHODS[own.method].midpoint if own.method in METHODS and not options.negate else 0
+    return midpoint + (pl.col("position") - midpoint) * pl.col("sign")
+
+
+def _validity(
+    own: MethodEstimates, cells: pl.DataFrame, signs: pl.DataFrame, options: SensitivityOptions
+) -> tuple[pl.DataFrame, list[str]]:
+    """Of the runs whose direction is known, once they are aligned."""
+    runs = cells.select("run", "corpus", "profile").unique().join(signs.remove(sign=0), "run")
+    rows = own.rows.join(runs, "run").with_columns(position=_flipped(own, options))
+    experts = {
+        corpus: options.experts or read_experts(own.experts.get(corpus))
+        for corpus in runs["corpus"].unique()
+    }
+    return profile_validity(rows, own.runs, experts)
 
 
 def _cells(own: MethodEstimates) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -80,30 +80,6 @@ def rank_agreement(cells: pl.DataFrame, least_parties: int) -> float | None:
     return float(np.mean(means)) if means else None
 
 
-def validity(rows: pl.DataFrame, experts: dict[str, dict[str, float]]) -> pl.DataFrame:
-    """Each profile's mean correlation `r` with a corpus's experts, over actors or parties."""
-    found = [pl.DataFrame(schema={"corpus": pl.String, "profile": pl.Int64, "r": pl.Float64})]
-    for (corpus,), own in rows.group_by("corpus", maintain_order=True):
-        rated = {party_key(name): value for name, value in experts.get(corpus, {}).items()}
-        known = {
-            level: {
-                name: rated[key]
-                for name in own[level].drop_nulls().unique()
-                if (key := party_key(name)) in rated
-            }
-            for level in ("party", "actor")
-        }
-        level = max(known, key=lambda level: len(known[level]))
-        means = own.filter(pl.col(level).is_in(list(known[level])))
-        means = means.group_by("corpus", "profile", "run", level).agg(pl.col("position").mean())
-        expert = pl.col(level).replace_strict(known[level], default=None, return_dtype=pl.Float64)
-        runs = means.with_columns(expert=expert).group_by("corpus", "profile", "run")
-        correlations = runs.agg(r=pl.corr("position", "expert"), n=pl.len())
-        usable = correlations.filter(pl.col("n") >= 3, pl.col("r").is_finite())
-        found.append(usable.group_by("corpus", "profile").agg(pl.col("r").mean()))
-    return pl.concat(found).sort("corpus", "profile")
-
-
 def _by_party(cells: pl.DataFrame) -> tuple[pl.Series, list[str], Float64Array]:
     runs, run_of = factorize(cells["run"])
     parties, party_of = factorize(cells["party"])

@@ -1,0 +1,1 @@
+"""Known positions of parties and members, and how well estimates agree with them."""
