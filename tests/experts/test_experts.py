@@ -194,6 +194,21 @@ def test_the_commands_agree_with_validate(command, run):
     assert "Nothing was compared" in unmatched.err
 
 
+@pytest.mark.parametrize("time", [{"year": "2003"}, {"date": "2003-05-01"}])
+def test_a_group_has_the_year_of_its_texts(time):
+    scores = pl.DataFrame({"party": "Linke", "position": [-0.5, -0.7], **time})
+    assert hemicycle.summarise(scores, "party", experts=FILES)["expert"].item() == 1.5
+
+
+def test_a_table_of_runs_is_matched_in_the_year_of_its_context():
+    runs = pl.DataFrame({"party": ["Linke", "Grüne", "BSW"], "position": [1.3, 3.0, 3.3]})
+    runs = runs.with_columns(year=2025, corpus=1, stem=True)
+    found = hemicycle.sensitivity(
+        runs, parameters="stem", context=["year", "corpus"], experts=FILES
+    )
+    assert found.validity["r"].abs().item() == pytest.approx(1)
+
+
 def test_a_sweep_by_party_and_year_is_validated():
     places = {"Linke": 1, "Grüne": 3, "SPD": 4, "CDU/CSU": 7, "Volt": 5}
     rows = [

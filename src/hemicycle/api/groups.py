@@ -1,6 +1,7 @@
 """Summarise and compare groups of texts."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -125,6 +126,7 @@ def summarise(
     )
     check_draws(draws, seed)
     rated = requested_experts(experts, expert_column)
+    grouping = replace(grouping, with_years=bool(rated))
     request = ModelRequest(model, dimensions)
     reading = ReadOptions(TEXT, text_column, where=RowFilter.of(where, date_order))
     grouped, _ = _grouped(texts, grouping, request, reading)

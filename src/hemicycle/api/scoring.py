@@ -209,6 +209,7 @@ def score_files(
     _check_request(is_grouped, between, explain, contrast, draws)
     check_draws(draws, seed)
     rated = requested_experts(experts, expert_column, validity)
+    grouping = replace(grouping, with_years=bool(rated))
     if rated and contrast:
         raise HemicycleError("`contrast=True` gives terms, which `experts=` cannot rate.")
     path = Path(output).expanduser() if isinstance(output, str | Path) else None

@@ -37,6 +37,7 @@ UNIT = ColumnSpec(
 )  # fmt: skip
 TOPIC = ColumnSpec(("topic", "thema"), "topic_column")
 
+_YEAR = ColumnSpec(("year", "jahr"))
 _MAX_TOPICS = 300
 _COPIES_AT_ONCE = 100_000
 _SHORT_CHARACTERS, _LONG_CHARACTERS = 400, 40_000
@@ -56,6 +57,8 @@ class Grouping:
     periods: int | None = None
     unit: str | None = None
     topic_column: str | None = None
+    with_years: bool = False
+    """Whether a column of years is kept, for `group_years`."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.window <= (MAX_WINDOW if self.every else 1):
@@ -86,6 +89,7 @@ class Grouping:
             "topic": (TOPIC, self.topic_column),
             "source": (OUTLET if OUTLET.candidates(table.columns) else PARTY, None),
         }
+        roles |= {"year": (_YEAR, None)} if self.with_years else {}
         found = {}
         for kind, (role, chosen) in roles.items():
             if chosen == NONE:
@@ -250,7 +254,8 @@ def _days(texts: pl.Series, grouping: Grouping, columns: dict[str, str]) -> pl.S
 
 def group_years(groups: pl.DataFrame, texts: GroupedTexts) -> pl.Series:
     """The year in the middle of each group's texts. The groups' first columns are the keys."""
-    year = pl.col("day").dt.year().median()
+    written = pl.col("^year$").cast(pl.Float64, strict=False)
+    year = pl.coalesce(pl.col("day").dt.year(), written).median()
     if not texts.keys:
         return texts.rows.select(year).to_series().new_from_index(0, len(groups))
     keys = pl.DataFrame(dict(zip(texts.keys, groups, strict=False)))

@@ -23,9 +23,9 @@ def profile_validity(
 
     The rows without a `year` are over all years. A table's context may name years and countries.
     """
-    context = runs.rename(lambda name: name.removeprefix("context "))
-    context = context.select("run", *matching_columns(context.drop("run", "corpus").columns))
-    rows = rows.join(context.drop(set(rows.columns) - {"run"}, strict=False), "run")
+    named = [name.removeprefix("context ") for name in runs.columns if name.startswith("context ")]
+    context = {n: runs[f"context {n}"] for n in matching_columns(named) if n not in rows.columns}
+    rows = rows.join(runs.select("run", **context), "run")
     found, notes = [pl.DataFrame(schema=_SCHEMA)], list[str]()
     for (corpus,), own in rows.group_by("corpus", maintain_order=True):
         keys = matching_columns(own.columns)
