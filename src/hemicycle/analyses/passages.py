@@ -16,7 +16,7 @@ from hemicycle.text.quotations import split_voices
 _MARKED_SHARE = 0.4  # Of the strongest sentence's pull.
 
 
-class Passage(Record):
+class MarkedPassage(Record):
     sentence: str
     pull: float
     side: Literal[-1, 0, 1]
@@ -27,7 +27,7 @@ class Passage(Record):
 
 def passages_of(
     texts: pl.Series, measure: Measure, quotes: Quotes
-) -> list[dict[str, list[Passage]]]:
+) -> list[dict[str, list[MarkedPassage]]]:
     """For each text and dimension, all sentences in their order. There must be a text."""
     pulls, found = measure.pulls(texts), []
     for at, text in enumerate(texts):
@@ -42,13 +42,13 @@ def passages_of(
     return found
 
 
-def unmarked(sentences: list[str], text: str, language: str | None) -> list[Passage]:
+def unmarked(sentences: list[str], text: str, language: str | None) -> list[MarkedPassage]:
     """For sentences of a text that count for something else than a position."""
     pairs = zip(sentences, _are_quoted(sentences, text, language), strict=True)
-    return [Passage(sentence=own, pull=0, side=0, is_quoted=quoted) for own, quoted in pairs]
+    return [MarkedPassage(sentence=own, pull=0, side=0, is_quoted=quoted) for own, quoted in pairs]
 
 
-def strongest(passages: list[Passage], count: int) -> list[Passage]:
+def strongest(passages: list[MarkedPassage], count: int) -> list[MarkedPassage]:
     marked = (passage for passage in passages if passage.side)
     return sorted(marked, key=lambda passage: -abs(passage.pull))[:count]
 
@@ -66,11 +66,11 @@ def _without_quotes(
     return found
 
 
-def _marked(sentences: pl.DataFrame, is_quoted: pl.Series) -> list[Passage]:
+def _marked(sentences: pl.DataFrame, is_quoted: pl.Series) -> list[MarkedPassage]:
     pull = pl.col("pull")
     side = pull.sign() * (pull.abs() > _MARKED_SHARE * pull.abs().max())
     rows = sentences.select("sentence", pull, side=side.cast(pl.Int8), is_quoted=is_quoted)
-    return [Passage(**row) for row in rows.iter_rows(named=True)]
+    return [MarkedPassage(**row) for row in rows.iter_rows(named=True)]
 
 
 def _are_quoted(sentences: list[str], text: str, language: str | None) -> list[bool]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from hemicycle.analyses.passages import Passage, passages_of
+from hemicycle.analyses.passages import MarkedPassage, passages_of
 from hemicycle.api.reports import Locale, Size, text_section
 from hemicycle.io.cells import series_of
 from hemicycle.records import Record
@@ -28,9 +28,9 @@ class TextExplanation(Record):
     svg: str | None
     parties: dict[str, str] | None = None
     """The name of each party that `result` has a score of."""
-    sentences: list[Passage] | None = None
+    sentences: list[MarkedPassage] | None = None
     """Nothing if the text has no position."""
-    dimensions: dict[str, list[Passage]] = {}  # noqa: RUF012
+    dimensions: dict[str, list[MarkedPassage]] = {}  # noqa: RUF012
     """The same for each further dimension on which it has a value."""
 
 

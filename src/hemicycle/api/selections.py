@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import Field
 
 from hemicycle.analyses.columns import TITLE
-from hemicycle.analyses.passages import Passage, passages_of, strongest, unmarked
+from hemicycle.analyses.passages import MarkedPassage, passages_of, strongest, unmarked
 from hemicycle.analyses.preview import shortened
 from hemicycle.analyses.records import ViewSettings
 from hemicycle.analyses.selection import Order, Selection, ordered, selected
@@ -53,7 +53,7 @@ class ListedText(Record):
     value: float | None
     topic_share: float | None
     beginning: str
-    passages: list[Passage]
+    passages: list[MarkedPassage]
 
 
 class TextsPage(Record):
@@ -141,7 +141,7 @@ def _description(source: ViewSource, rows: Rows, at: int, locale: Locale) -> dic
 
 def _passages(
     source: ViewSource, selection: Selection, texts: pl.Series, has_value: pl.Series
-) -> dict[int, list[Passage]]:
+) -> dict[int, list[MarkedPassage]]:
     """By the text's place on the page."""
     if selection.topic or selection.term:
         found = _sentences(selection, texts).group_by("at").head(_PASSAGES_A_TEXT)

@@ -9,19 +9,21 @@ from hemicycle.scaling.svd import require_axes
 
 
 @dataclass(frozen=True)
-class Axis:
+class ScaleAxis:
     positions: Float64Array
     direction: Float64Array
     """A unit vector."""
     explained: float
 
 
-def principal_axis(vectors: Float64Array, component: int) -> Axis:
+def principal_axis(vectors: Float64Array, component: int) -> ScaleAxis:
     centred = vectors - vectors.mean(axis=0)
     scores, values, directions = np.linalg.svd(centred, full_matrices=False)
     require_axes(int((values > 1e-5 * np.linalg.norm(vectors)).sum()), component)
     own = component - 1
-    return Axis(scores[:, own] * values[own], directions[own], values[own] ** 2 / (values @ values))
+    return ScaleAxis(
+        scores[:, own] * values[own], directions[own], values[own] ** 2 / (values @ values)
+    )
 
 
 def component_scores(vectors: Float64Array, component: int) -> Float64Array:

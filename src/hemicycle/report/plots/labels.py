@@ -18,6 +18,9 @@ from hemicycle.text.translator import Translator
 LETTER = 6.6
 """The width of a label's letter in pixels, on the safe side."""
 
+END_MARGIN = 28
+"""From the end of the axis to the labels of the lines, in pixels."""
+
 _PERIODS = {"year": "y", "month": "yMMM"}
 _MOST_NAMED = 30
 _LINE = 13
@@ -84,12 +87,34 @@ def naming(t: Translator, key: str, labels: Sequence[str]) -> str:
     return t(key, names=names) if names else ""
 
 
-def point_labels(
-    rows: Sequence[Row], x: Axis, y: Axis, others: Sequence[Row] = (), margin: float = 0
-) -> list[Spec]:
+def end_labels(rows: Sequence[Row], x: Axis, y: Axis) -> list[Spec]:
+    """A column on the right, in the order of the lines' ends. Each label has its line's symbol."""
+    rows = sorted(rows, key=lambda row: row["y"])
+    steps = (_LINE + 1) * np.arange(len(rows))
+    slack = np.array([y.to_pixels(row["y"]) for row in rows]) - steps
+    # Halfway between pushing neighbours up and pushing them down.
+    slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    heights = slack.clip(0, y.pixels - steps.max(initial=0)) + steps
+    placed = [
+        {name: row[name] for name in ("label", "x", "y", "shape", "colour")}
+        | {"to_x": x.to_value(x.pixels + END_MARGIN - 10), "to_y": y.to_value(height)}
+        | {"is_near": x.to_pixels(row["x"]) > 0.8 * x.pixels}
+        for row, height in zip(rows, heights.tolist(), strict=True)
+    ]
+    ends = {"x": x("x"), "y": y("y"), "x2": {"field": "to_x"}, "y2": {"field": "to_y"}}
+    position = {"x": x("to_x"), "y": y("to_y")}
+    symbol: Spec = {"shape": {"expr": "datum.shape"}, "fill": {"expr": "datum.colour"}}
+    return [
+        layer("rule", [own for own in placed if own["is_near"]], ends, color=GREY, size=0.4),
+        layer("point", placed, position, size=45, stroke=None, opacity=1, **symbol),
+        text(placed, position, align="left", dx=8, fontSize=11),
+    ]
+
+
+def point_labels(rows: Sequence[Row], x: Axis, y: Axis, others: Sequence[Row] = ()) -> list[Spec]:
     """Each `label` at the nearest free place around its `x` and `y`, with a line if that is far.
 
-    Labels also avoid the `others`' points. With a `margin` on the right, they keep to that side.
+    Labels also avoid the `others`' points.
     """
     spots = [(x.to_pixels(own["x"]), y.to_pixels(own["y"])) for own in (*rows, *others)]
     taken = [(across - 4, up - 4, across + 4, up + 4, 1.0) for across, up in spots]
@@ -104,10 +129,9 @@ def point_labels(
         bottom = height - _LINE / 2 + 4 * sin
         x0, y0, x1, y1, weight = np.array(taken).T[:, :, None]
         hits = (left < x1) & (left + width > x0) & (bottom < y1) & (bottom + _LINE > y0)
-        is_outside = (left < 0) | (left + width > x.pixels + margin)
+        is_outside = (left < 0) | (left + width > x.pixels)
         is_outside |= (bottom < 0) | (bottom + _LINE > y.pixels + _LINE / 2)
-        is_backwards = (cos < 0.1) & bool(margin)
-        best = int(np.argmin((hits * weight).sum(axis=0) + 20 * is_outside + 2 * is_backwards))
+        best = int(np.argmin((hits * weight).sum(axis=0) + 20 * is_outside))
         taken.append((left[best], bottom[best], left[best] + width, bottom[best] + _LINE, 10))
         side = int(np.sign(cos[best].round(3)))
         placed.append(

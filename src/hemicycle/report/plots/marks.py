@@ -13,7 +13,14 @@ Row = dict[str, Any]
 Span = tuple[float, float]
 
 INK, GREY, FAINT, ADJUSTED = "#1f3a5f", "#7d8794", "#b9c0c9", "#b4500a"
-SHAPES = ("circle", "square", "diamond", "triangle-down", "cross", "triangle-right")
+SHAPES = (
+    *("circle", "square", "diamond", "triangle-down", "cross", "triangle-right", "triangle-left"),
+    "M0-1.3.35-.45 1.25-.4.55.2.8 1.1 0 .6-.8 1.1-.55.2-1.25-.4-.35-.45Z",  # A star,
+    "M-1-1 1 1V-1L-1 1Z",  # a bow tie,
+    "M-1-1H1L-1 1H1Z",  # an hourglass,
+    "M-1.3-.5H1.3V.5H-1.3Z",  # and two bars.
+    "M-.5-1.3H.5V1.3H-.5Z",
+)
 UNIT: Span = (-1, 1)
 
 _AMERICAN = {"D": "#2166ac", "Democratic": "#2166ac", "R": "#d6604d", "Republican": "#d6604d"}

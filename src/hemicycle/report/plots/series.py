@@ -11,11 +11,12 @@ import polars as pl
 from hemicycle.report.chart import MUTED, NARROW, Chart, Spec
 from hemicycle.report.plots.estimates import described, group_estimates, interval_legend
 from hemicycle.report.plots.labels import (
+    END_MARGIN,
     LETTER,
+    end_labels,
     key_columns,
     naming,
     period_label,
-    point_labels,
     row_keys,
     row_labels,
     shortened,
@@ -167,7 +168,7 @@ def timeline(
     def plot(width: int) -> Spec:
         groups = rows.unique("panel", maintain_order=True)["label"].to_list()
         names = shortened(groups, 12 if width == NARROW else 22)
-        margin = 10 + LETTER * max(map(len, names), default=0)
+        margin = END_MARGIN + LETTER * max(map(len, names), default=0)
         x, y = time_axis(t, rows["day"], period, width - 50 - margin), Axis(ends, 380, axis)
         # Groups stand a little apart, so that their intervals do not hide each other.
         shift = (x.to_value(min(2, x.pixels / 50 / max(n_lines, 1))) - x.span[0]) / 2
@@ -191,7 +192,7 @@ def timeline(
             [
                 layer("rule", joined, interval, color=GREY, opacity=0.5),
                 *lines,
-                *point_labels(labels, x, y, moved, margin),
+                *end_labels(labels, x, y),
                 points(moved, x("x"), y("y"), 60),
             ],
             x,

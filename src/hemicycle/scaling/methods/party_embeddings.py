@@ -19,7 +19,7 @@ from hemicycle.models.word_vectors import (
 )
 from hemicycle.scaling.data import PreparedCorpus, linked_actors
 from hemicycle.scaling.estimator import Anchors, Estimate, Method, Positive, Seed
-from hemicycle.scaling.pca import Axis, component_scores, principal_axis
+from hemicycle.scaling.pca import ScaleAxis, component_scores, principal_axis
 from hemicycle.scaling.prompts import pole_words
 from hemicycle.scaling.result import PositionEstimates
 from hemicycle.scaling.units import Units
@@ -199,11 +199,11 @@ class PartyEmbeddings(Method):
         return (left, right), (f"The axis runs between two lists of words: {found}.",)
 
 
-def _guided(actors: Float64Array, left: Float64Array, right: Float64Array) -> Axis:
+def _guided(actors: Float64Array, left: Float64Array, right: Float64Array) -> ScaleAxis:
     direction = right.mean(axis=0) - left.mean(axis=0)
     direction /= max(np.linalg.norm(direction), 1e-300)
     positions = (actors - actors.mean(axis=0)) @ direction
-    return Axis(positions, direction, positions.var() / actors.var(axis=0).sum())
+    return ScaleAxis(positions, direction, positions.var() / actors.var(axis=0).sum())
 
 
 def _in_parts(
