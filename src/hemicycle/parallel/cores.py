@@ -28,6 +28,8 @@ def keep_memory_low() -> None:
     """
     os.environ.setdefault("POLARS_MAX_THREADS", str(n_threads()))
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # OpenBLAS's idle threads would spin for a tenth of a second, on cores that ours need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "10")
     if n_threads() > 2:
         return_freed_memory()
 

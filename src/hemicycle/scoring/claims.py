@@ -33,8 +33,8 @@ class ClaimRules(Record):
 
     def takes_no_side(self, texts: pl.Series, words: Words, wanted: BoolArray) -> BoolArray:
         found = np.zeros(len(texts), dtype=bool)
-        short = np.flatnonzero(wanted & (words.lengths <= self.fact_words))
-        found[short] = ~self.is_claim(texts.gather(short))
+        if len(short := np.flatnonzero(wanted & (words.lengths <= self.fact_words))):
+            found[short] = ~self.is_claim(texts.gather(short))
         for text in np.flatnonzero(wanted & (words.lengths <= self.name_words)):
             found[text] |= 0 in words.stem_of[words.bounds[text] : words.bounds[text + 1]]
         return found

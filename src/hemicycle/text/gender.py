@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from hemicycle.text.normalisation import where_found
+
 _DOTS = "·•⋅∙‧"
 _MARK = f"(?:[*∗:_/{_DOTS}]|/-)"
 _STEM = r"([\p{L}\p{M}]{2})"
@@ -37,10 +39,15 @@ _OTHER_RULES = (
     (r"(\p{Lu})@S\b", "${1}OS"),
     (r"(\p{L})@(s?)($|[^\w.]|\.$|\.\W)", "${1}o${2}${3}"),
 )
+_RULES = (*_GERMAN_RULES, *_FRENCH_RULES, *_OTHER_RULES)
 
 
 def merge_gender_forms(texts: pl.Series) -> pl.Series:
     """Turns "Bürger*innen" into "Bürgerinnen", "élu·e·s" into "élus", "amig@s" into "amigos"."""
-    for pattern, replacement in (*_GERMAN_RULES, *_FRENCH_RULES, *_OTHER_RULES):
+    return where_found(texts, "|".join(pattern for pattern, _ in _RULES), _merged)
+
+
+def _merged(texts: pl.Series) -> pl.Series:
+    for pattern, replacement in _RULES:
         texts = texts.str.replace_all(pattern, replacement)
     return texts

@@ -10,15 +10,17 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from hemicycle.arrays import Float64Array
+from hemicycle.arrays import Float64Array, IndexArray
 from hemicycle.io.cells import as_flat, series_of
 from hemicycle.io.frames import as_polars
 from hemicycle.io.replication.format import ColumnDigest, TableDigest
+from hemicycle.parallel.threads import thread_map
 
 N_SUMS = 200
 
 _CHARACTERS_COMPARED = 80  # The rest of a text is in its input's hash.
 _NAMED_BY_PATH = ("file", "id", "doc", "document")
+_CELLS_AT_ONCE = 200_000
 _ROWS_AT_ONCE = 2000
 
 
@@ -85,18 +87,22 @@ class TableDigester:
     def add(self, table: pl.DataFrame) -> None:
         places = np.arange(self._n_rows, self._n_rows + len(table)) % N_SUMS
         self._n_rows += len(table)
-        for name, column in ((own.name, own.alias("values")) for own in table):
-            digest = self._hashes.setdefault(name, hashlib.sha256())
-            if column.dtype.is_float():
-                values = column.cast(pl.Float64).to_numpy()
-                digest.update((is_finite := np.isfinite(values)).tobytes())
-                sums = np.bincount(places, np.where(is_finite, values, 0), N_SUMS)
-                self._sums[name] = self._sums.get(name, 0) + sums.astype(float)
-            else:
-                texts = as_flat(column).cast(pl.String)
-                if name in _NAMED_BY_PATH:  # An archive may be moved.
-                    texts = texts.str.replace("^.*/", "")
-                digest.update(_joined(texts.str.head(_CHARACTERS_COMPARED)))
+        for name in table.columns:
+            self._hashes.setdefault(name, hashlib.sha256())
+        thread_map(lambda own: self._add_column(own.name, own.alias("values"), places), table)
+
+    def _add_column(self, name: str, column: pl.Series, places: IndexArray) -> None:
+        if column.dtype.is_float():
+            values = column.cast(pl.Float64).to_numpy()
+            self._hashes[name].update((is_finite := np.isfinite(values)).tobytes())
+            sums = np.bincount(places, np.where(is_finite, values, 0), N_SUMS)
+            self._sums[name] = self._sums.get(name, 0) + sums.astype(float)
+            return
+        for start in range(0, len(column), _CELLS_AT_ONCE):
+            texts = as_flat(column.slice(start, _CELLS_AT_ONCE)).cast(pl.String)
+            if name in _NAMED_BY_PATH:  # An archive may be moved.
+                texts = texts.str.replace("^.*/", "")
+            self._hashes[name].update(_joined(texts.str.head(_CHARACTERS_COMPARED)))
 
     def digest(self) -> TableDigest:
         sums = {
