@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import logging
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from hemicycle import HemicycleError
 from hemicycle.cli.main import app
 from hemicycle.io.replication import parameters
 from hemicycle.io.replication.digests import TableDigester, table_digest
+from hemicycle.progress import log
 from pages import ROOT, reference
 
 pytestmark = pytest.mark.filterwarnings("ignore::hemicycle.HemicycleWarning")
@@ -253,3 +255,27 @@ def test_batches_do_not_change_a_digest(values, size):
     assert (parts["name"], parts["x"].sha256) == (whole["name"], whole["x"].sha256)
     found, expected = (list(map(float, own["x"].sums.split())) for own in (parts, whole))
     assert found == pytest.approx(expected, abs=1e-9)
+
+
+def test_results_saved_among_their_inputs_are_no_inputs(run):
+    outputs = ("-o", "archive/a.csv", "--report", "archive/out/a.html")
+    assert run("score", "archive", "--by", "outlet", *outputs).code == 0
+    assert hemicycle.rerun("archive/a.csv").summary() == ["The numbers are the same."]
+    assert hemicycle.rerun("archive/out/a.html").summary() == ["The numbers are the same."]
+    ARTICLES.head(3).write_csv("archive/new.csv")
+    assert "Input new.csv was not used then." in hemicycle.rerun("archive/a.csv").summary()
+
+
+def test_the_temporary_files_are_not_announced():
+    hemicycle.score_files("archive/in.csv", where="year > 2000", output="a.csv")
+    said, level = [], log.level
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := logging.Handler())
+    handler.emit = lambda message: said.append(message.getMessage().split()[0])
+    try:
+        hemicycle.rerun("a.csv")
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+    assert "Kept" in said
+    assert "Wrote" not in said

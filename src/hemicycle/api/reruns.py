@@ -2,10 +2,11 @@
 
 import inspect
 import io
+import logging
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,13 +17,14 @@ import polars as pl
 from hemicycle import api
 from hemicycle.display import Displayed
 from hemicycle.errors import HemicycleError
+from hemicycle.io.archives import hidden_files
 from hemicycle.io.files import RECORD_SUFFIX, require_existing
 from hemicycle.io.frames import Table
 from hemicycle.io.replication import parameters
 from hemicycle.io.replication.differences import differences, scanned
 from hemicycle.io.replication.format import ReplicationRecord, record_path
 from hemicycle.io.replication.recording import recording, tables_of
-from hemicycle.progress import Progress, shows_progress
+from hemicycle.progress import Progress, log, shows_progress
 from hemicycle.records import read_record, refuse_unknown
 
 _IN_THE_NUMBERS = ("table", "column", "output")
@@ -100,11 +102,15 @@ def rerun(
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         _environment(HEMICYCLE_CACHE=scratch, HEMICYCLE_LLM_URL=url or ""),
+        _without_mention(scratch),
+        ExitStack() as stack,
     ):
         replay = _Replay(path.parent, Path(scratch), input, url, download, trust_remote_code)
         for own in (*old.inputs, *old.outputs):
             replay.path(own.path or ".")
         replay.path(old.table_file or ".")
+        folders = [replay.path(own) for name, own in _leaves("", old.arguments) if name == "$path"]
+        stack.callback(hidden_files.reset, hidden_files.set(set(_results_in(folders, old))))
         try:
             workflow, args, kwargs = replay.call(old.workflow, old.arguments)
             with recording(workflow, args, kwargs, is_saved=True) as call:
@@ -237,6 +243,31 @@ class _Replay:
                 or not is_local()
             ):
                 self._check_name(name, value)
+
+
+def _results_in(folders: list[Path], old: ReplicationRecord) -> Iterator[str]:
+    """What was made of these very inputs and saved among them cannot have been one of them."""
+    hashes = [own.sha256 for own in old.inputs]
+    for path in (own for folder in folders for own in folder.glob(f"**/*{RECORD_SUFFIX}")):
+        with suppress(HemicycleError):
+            other = read_record(ReplicationRecord, path)
+            if [own.sha256 for own in other.inputs] == hashes:
+                for own in other.outputs:
+                    yield os.path.abspath(path.parent / str(own.path))  # noqa: PTH100
+
+
+@contextmanager
+def _without_mention(scratch: str) -> Iterator[None]:
+    """Its files are gone by the time that anyone reads of them."""
+
+    def is_shown(message: logging.LogRecord) -> bool:
+        return scratch not in message.getMessage()
+
+    log.addFilter(is_shown)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_shown)
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, object]]:

@@ -5,7 +5,8 @@ import io
 import os
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -28,6 +29,9 @@ _BYTES_A_MEMBER = 1000  # So that millions of empty files are over the limit too
 
 Choose = Callable[[list[str]], list[str]]
 """Picks from the relative names of all files in one folder or zip."""
+
+hidden_files: ContextVar[Collection[str]] = ContextVar("hidden_files", default=())
+"""Absolute paths that are not listed."""
 
 
 class File(NamedTuple):
@@ -103,7 +107,8 @@ def list_files(paths: Iterable[Path], choose: Choose = list) -> list[File]:
         inside = choose(sorted(_in_folder(path, frozenset()))) if path.is_dir() else [""]
         for file in (str(path / name) for name in inside):
             found.setdefault(os.path.abspath(file), File.at(file))  # noqa: PTH100
-    return list(found.values())
+    hidden = hidden_files.get()
+    return [file for name, file in found.items() if name not in hidden]
 
 
 def unpack(file: File, choose: Choose = list) -> Iterator[Source]:
