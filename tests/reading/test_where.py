@@ -99,6 +99,13 @@ def test_a_comma_that_decides_the_matter_is_not_guessed():
         RowFilter.of("words > 100").of_table(words)
 
 
+def test_a_german_point_for_thousands_loses_no_rows():
+    with pytest.raises(HemicycleError, match=r"'1\.200' may have thousands"):
+        RowFilter.of("words > 500").of_table(pl.DataFrame({"words": ["1.200", "950", None]}))
+    for decimals in (["1.200", "950.000"], ["1.200", "950", "2.5"], [1.234, 950.0]):
+        assert len(RowFilter.of("x > 500").of_table(pl.DataFrame({"x": decimals}))) == 1
+
+
 @given(
     st.lists(st.integers(-50, 50) | st.dates(date(1900, 1, 1), date(2099, 1, 1)), min_size=2),
     st.sampled_from([("<=", operator.le), (">=", operator.ge), ("=", operator.eq)]),

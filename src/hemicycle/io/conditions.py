@@ -105,8 +105,8 @@ class Condition:
         if self.relation in _ORDERS:
             compare, numbers = _ORDERS[self.relation], as_numbers(remaining)
             found = pl.Series(compare(numbers, float(value)))
-            may_have_thousands = filled(remaining).str.contains(r"^[1-9]\d{0,2},\d{3}$")
-            is_unclear = may_have_thousands & (found != compare(numbers * 1000, float(value)))
+            differs = found != compare(numbers * 1000, float(value))
+            is_unclear = _may_have_thousands(remaining) & differs
             for cell in remaining.filter(is_unclear.fill_null(False)).head(1):
                 raise HemicycleError(f"{cell!r} may have thousands or decimals.")
             return found
@@ -166,6 +166,17 @@ def _parse(part: str, whole: str) -> Condition:
             )
         values = [bound]
     return Condition(_unquoted(found[1].strip()), relation, tuple(values))
+
+
+def _may_have_thousands(cells: pl.Series) -> pl.Series:
+    """A point is a decimal one, unless the column looks German: 950 beside 1.200, and no 1.5."""
+    text = filled(cells)
+    has_point = text.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")
+    is_german = (
+        text.str.contains(r"^\d{3}$").any()
+        and (has_point == text.str.contains(".", literal=True)).all()
+    )
+    return text.str.contains(r"^[1-9]\d{0,2},\d{3}$") | (has_point & is_german)
 
 
 def _unquoted(word: str) -> str:
