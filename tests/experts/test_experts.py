@@ -85,6 +85,11 @@ def test_a_joint_group_with_one_half_missing_is_named():
     assert "compared with 'CSU' alone" in note
 
 
+def test_a_party_that_is_missing_in_one_country_is_named_with_it():
+    found = matched(FILES, party=["SPD", "SPD"], country=["DE", "FR"], year=2019)
+    assert found.notes == ("The experts have no position for 'SPD (France)'.",)
+
+
 def test_the_country_tells_namesakes_apart():
     parties, countries = ["SPD", "SPD", "CDU", "RN"], ["Deutschland", "CZ", "PRT", "France"]
     found = matched(FILES, party=parties, country=countries, date="01.05.2014")

@@ -256,11 +256,16 @@ def _nearest(
 
 
 def _unmatched(rows: pl.DataFrame, column: str) -> tuple[str, ...]:
-    """A name has its year only if it matched in another."""
+    """A name has its year or its country only if it matched in another."""
     is_missing = pl.col(column).is_null()
-    year = pl.when(~is_missing.all().over("name")).then(pl.col("year").floor().cast(pl.Int64))
+    is_known = ~is_missing.all().over("name", "country")
+    year = pl.when(is_known).then(pl.col("year").floor().cast(pl.Int64))
+    named = {key: f"({country_name(key)})" for key in rows["country"].drop_nulls().unique()}
+    country = pl.when(~is_known & ~is_missing.all().over("name")).then(
+        pl.col("country").replace(named)
+    )
     labels = rows.drop_nulls("name").select(
-        pl.concat_str("name", year, separator=" ", ignore_nulls=True).filter(is_missing)
+        pl.concat_str("name", year, country, separator=" ", ignore_nulls=True).filter(is_missing)
     )
     if not (names := labels.to_series().unique().sort().to_list()):
         return ()
