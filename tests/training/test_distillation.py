@@ -62,6 +62,12 @@ def test_the_transfer_set_has_opposites_and_sentences_of_every_table():
     assert any(text.startswith("Der Plan") and text.endswith("ist schlecht.") for text in drawn)
 
 
+def test_conditions_choose_the_rows_to_learn_from(tmp_path):
+    texts = pl.DataFrame({"text": [LEFT, RIGHT], "year": [2020, 2021]})
+    with pytest.raises(HemicycleError, match="None of the 2 rows has year < 2000"):
+        hemicycle.distil("accurate", texts, output=tmp_path / "small", where="year < 2000")
+
+
 def test_the_student_answers_like_its_teacher(run, small_base, tmp_path, monkeypatch):
     teacher = hemicycle.load_model("accurate")
     schedule = distillation._SCHEDULE.model_copy(update={"learning_rate": 0.01})

@@ -6,6 +6,7 @@ from pathlib import Path
 from hemicycle.api.training import finish_training, new_folders
 from hemicycle.errors import HemicycleError, require_extra
 from hemicycle.io.decoding import takes_encoding
+from hemicycle.io.filtering import Where
 from hemicycle.io.frames import Table
 from hemicycle.io.reading import read_table
 from hemicycle.io.text_column import texts_of
@@ -27,6 +28,7 @@ def distil(
     sentences: int = 90_000,
     epochs: int = 2,
     seed: int = 0,
+    where: Where = (),
     encoding: str | None = None,
     progress: Progress = False,
 ) -> Model:
@@ -45,7 +47,7 @@ def distil(
         epochs: The number of passes over them.
         seed: It decides the sentences and their order.
         progress: As in `read`.
-        encoding: As in `read`.
+        where, encoding: As in `read`.
 
     Returns:
         The model, for `score`. It keeps the linear parts, angles and uncertain zones of `model`.
@@ -63,11 +65,11 @@ def distil(
         )
     if not texts or sentences < 100 or epochs < 1:
         raise HemicycleError("Give some texts, `sentences=` of 100 or more, and `epochs=` over 0.")
+    tables = [normalise(texts_of(read_table(table, where=where))) for table in texts]
     require_extra("transformers", "torch", "transformers", "peft", "onnxscript")
     from hemicycle.training.distillation import distilled
 
     folder, work = new_folders(output)
-    tables = [normalise(texts_of(read_table(table))) for table in texts]
     small = Checkpoint(presets().bases.get(base.lower(), base))
     network = distilled(
         teacher.network, teacher.parties, tables, small, sentences, epochs, seed, work

@@ -124,6 +124,7 @@ def train_multilingual(**options: Any) -> None:
 @click.argument("model", help="A folder from `hemicycle train --recipe accurate`.")
 @click.argument("texts", type=PATH, nargs=-1, required=True, help="Tables of political texts.")
 @for_output("--output", "-o", metavar="FOLDER", required=True, help="A new folder for the model.")
+@shared.where
 @shared.encoding
 @for_model("--base", metavar="MODEL", default="multilingual-minilm", help="The small transformer.")
 @for_method("--sentences", default=90_000, help="The most sentences to learn from.")
