@@ -1,7 +1,11 @@
+import re
+
 import polars as pl
 import pytest
 
 import hemicycle
+from hemicycle.report.plots.rankings import landscape
+from hemicycle.text.translator import translator
 from manifestos import coded
 from pages import ROOT
 from programmes import speeches
@@ -57,7 +61,7 @@ def commands(tmp_path, toy):
         ("scale", 3, MARKUP),
         ("sensitivity", 4, MARKUP),
         ("transfer", 2, MARKUP),
-        ("evaluate", 1, "theses"),
+        ("evaluate", 3, "theses"),
         ("calibrate", 1, "Rating"),
     ],
 )
@@ -73,6 +77,31 @@ def test_a_report_works_offline_and_keeps_markup_as_text(
     assert shown in page.locator("main").text_content()
     assert "Computed with hemicycle" in page.locator("main > p").last.text_content()
     assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("sensitivity", ["Stabilität der Rangfolge", "Korpus: alle"]),
+        ("transfer", ["Trefferquote</th>", "<h2>Land, ", "Präzision"]),
+        ("evaluate", ["Fälle</th>", "Test: Thesen", "passieren den Filter"]),
+        ("calibrate", ["Vor der Anpassung"]),
+    ],
+)
+def test_the_tables_of_a_study_are_in_the_readers_language(name, shown, commands, run, tmp_path):
+    result = run(*commands[name], "--report", tmp_path / "r.html", "--locale", "de")
+    assert result.code == 0, result.err
+    html = (tmp_path / "r.html").read_text("utf-8")
+    assert [own for own in shown if own not in html] == []
+    assert re.findall(r'<th scope="col">([a-z]\w+)<', html) == []
+
+
+def test_a_landscape_orders_numeric_settings_as_numbers():
+    places = pl.DataFrame({"value": ["10", "none", "5", "1"]}).with_columns(
+        party=pl.lit("SPD"), score=0.0, lowest=-1.0, highest=1.0
+    )
+    labels = landscape(translator("en"), places, "").data["Name"]
+    assert labels.to_list() == ["1, SPD", "5, SPD", "10, SPD", "none, SPD"]
 
 
 def test_charts_are_saved_for_a_paper_and_shown_in_notebooks(run, tmp_path):

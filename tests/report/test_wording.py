@@ -37,7 +37,7 @@ def entries(locale):
             for _, name, spec, _ in Formatter().parse(form)
             if name
         }
-        for table in tables.keys() - {"babel", "subjects"}
+        for table in tables.keys() - {"babel", "subjects", "study_terms"}
         for key, entry in tables[table].items()
     }
 

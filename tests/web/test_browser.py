@@ -97,6 +97,7 @@ def test_from_a_workbook_to_a_chart_and_its_texts_by_keyboard_on_a_phone(page, v
     press(page, "#start")
 
     expect(page.locator("#counts")).to_contain_text("18 Texte, 17 mit Position")
+    expect(page.locator("#counts")).to_contain_text("nur das Tabellenblatt „Export“")
     expect(page.locator("#numbers td:nth-child(3)")).to_have_text(["6", "5", "6"])
     assert not re.search(r"\d\.\d\d\b", page.inner_text("#numbers") + page.text_content(".chart"))
     assert page.locator(".chart svg").bounding_box()["width"] > 300

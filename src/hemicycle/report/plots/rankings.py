@@ -1,5 +1,6 @@
 """Charts with a row for each party, outlet or word, and its value along one axis."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -146,7 +147,9 @@ def bars(
 
 def landscape(t: Translator, places: pl.DataFrame, title: str) -> Chart:
     rows = estimates(t, places, ("score", "lowest", "highest"), ["value", "party"])
-    keys = places.select(pl.col("value").cast(pl.String), pl.col("score").mean().over("party"))
+    value = pl.col("value").cast(pl.String)
+    number = value.cast(pl.Float64, strict=False).fill_null(math.inf).alias("number")
+    keys = places.select(number, value, pl.col("score").mean().over("party"))
     rows = rows.with_columns(order=keys.to_struct().rank("ordinal"))
     chart = ranking(t, rows, title, t("sensitivity.standardised"), t("legend.mean"))
     return replace(chart, legend=[f"● {t('legend.mean')}", t("legend.range")])

@@ -146,7 +146,7 @@ def labelled(
 ) -> list[Spec]:
     """The first marks get labels, up to `most`."""
     first = marks[:most]
-    names = shortened([row["label"] for row in first], 16 if width == NARROW else 26)
+    names = shortened([row["label"] for row in first], 16 if width == NARROW else 32)
     named = [row | {"label": name} for row, name in zip(first, names, strict=True)]
     labels = point_labels(named, x, y, marks[len(first) :])
     return [*labels, points(marks, x("x"), y("y"), size)]

@@ -57,6 +57,7 @@ function counts(context, signal) {
     ". ",
     without.length > 0 && [`${words.withoutPosition}: `, without.map((status, at) => [at > 0 && ", ", kind(status)]), ". "],
     `${words.model}: ${model}.`,
+    analysis.reading.sheet && analysis.preview?.sheets.length > 1 && ` ${words.onlySheet(analysis.reading.sheet)}`,
   );
   const waysOn = [
     statuses.not_political > 0 && action(words.placeThemAnyway, () => scoreAgain({ min_political: 0 }), { class: "small" }),

@@ -65,6 +65,7 @@ export default {
   unreadableFiles: "Diese Dateien sind nicht lesbar und erhalten daher keine Position:",
   passedOver: (names) => `Übergangen, da ohne Texte: ${names}`,
   reading: { sheet: "Tabellenblatt", text_column: "Textspalte", encoding: "Zeichenkodierung" },
+  onlySheet: (name) => `Gelesen wurde nur das Tabellenblatt „${name}“.`,
   oneSheet: "Nur dieses Blatt wird gelesen.",
   encodingHint: "Nur ändern, wenn Buchstaben falsch aussehen.",
   encodings: { cp1252: "Westeuropäisch", cp1250: "Mitteleuropäisch", cp1251: "Kyrillisch", cp1253: "Griechisch", cp1254: "Türkisch", cp1257: "Baltisch", cp850: "DOS", "mac-roman": "Ältere Macs" },

@@ -65,6 +65,7 @@ export default {
   unreadableFiles: "These files cannot be read, and so get no position:",
   passedOver: (names) => `Passed over, as they hold no texts: ${names}`,
   reading: { sheet: "Sheet", text_column: "Column of texts", encoding: "Encoding" },
+  onlySheet: (name) => `Only the sheet “${name}” was read.`,
   oneSheet: "Only this sheet is read.",
   encodingHint: "Change it only if letters look wrong.",
   encodings: { cp1252: "Western European", cp1250: "Central European", cp1251: "Cyrillic", cp1253: "Greek", cp1254: "Turkish", cp1257: "Baltic", cp850: "DOS", "mac-roman": "Older Macs" },
