@@ -132,6 +132,18 @@ def test_documents_without_ids_are_labelled_by_their_party():
     assert "&quot;id&quot;: &quot;3&quot;" in chart.svg()
 
 
+def test_articles_without_ids_are_labelled_by_their_outlet_and_row():
+    articles = hemicycle.read(EXAMPLE).select("text", Zeitung="outlet")
+    chart = (
+        hemicycle.make_report(hemicycle.fit_scale("ca", articles, left=1, right=18))
+        .sections[0]
+        .chart
+    )
+    assert set(chart.data["Name"]) == {
+        f"{own}, {n}" for n, own in enumerate(articles["Zeitung"], 1)
+    }
+
+
 def test_a_band_lists_only_terms_that_set_it_apart_from_both_sides():
     rng = np.random.default_rng(0)
     noise = [f"wort{a}{b}" for a in "abcdefghijklmnop" for b in "abcdefghijklmnop"]

@@ -7,7 +7,7 @@ from datetime import date
 import polars as pl
 
 from hemicycle.experts.names import names_and_years
-from hemicycle.io.columns import DATE, PARTY
+from hemicycle.io.columns import DATE, OUTLET, PARTY
 from hemicycle.report.experts import expert_methods, expert_sections
 from hemicycle.report.methods import DRAWS, draw_methods, exclusions, selection, year_span
 from hemicycle.report.page import Report, Section
@@ -60,14 +60,14 @@ def years_in(column: pl.Series) -> pl.Series | None:
 
 
 def label_columns(positions: pl.DataFrame) -> list[str]:
-    """A row number says nothing, so a party stands before it, or in its place if that is enough."""
-    parties = PARTY.candidates(positions.columns)[:1]
-    if not parties or not positions["id"].cast(pl.String).str.contains(r"^\d+$").all():
+    """A row number says nothing, so a party or outlet stands before it, or in its place."""
+    sources = [*PARTY.candidates(positions.columns), *OUTLET.candidates(positions.columns)][:1]
+    if not sources or not positions["id"].cast(pl.String).str.contains(r"^\d+$").all():
         return ["id"]
-    for names in (parties, [*parties, *METADATA["period"].candidates(positions.columns)[:1]]):
+    for names in (sources, [*sources, *METADATA["period"].candidates(positions.columns)[:1]]):
         if not positions.select(names).is_duplicated().any():
             return names
-    return [*parties, "id"]
+    return [*sources, "id"]
 
 
 def _sections(t: Translator, positions: pl.DataFrame, notes: Sequence[str]) -> list[Section]:

@@ -100,7 +100,7 @@ def row_view(
     layers: Callable[[Axis, Spec], list[Spec]],
 ) -> Spec:
     """Gives each row its place `at`. On a phone, a long label stands above its row."""
-    names = shortened([row["label"] for row in rows], 36)
+    names = shortened([row["label"] for row in rows], 36 if width == NARROW else 44)
     for at, (row, name) in enumerate(zip(rows, names, strict=True)):
         row |= {"at": at, "name": name + (f" ({t.format_field(row['n'])})" if "n" in row else "")}
     gutter = 12 + LETTER * max((len(row["name"]) for row in rows), default=0)
