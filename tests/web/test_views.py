@@ -129,7 +129,7 @@ def test_a_topic_a_document_and_a_word_lead_to_their_texts(archive):
     texts = archive.texts(view=query, keys=keys, order="topic")["texts"]
     shares = [text["topic_share"] for text in texts]
     own = (
-        hemicycle.code_topics(ARCHIVE, by="Nr")
+        hemicycle.code_topics(ARCHIVE, by="Nr", split=True)
         .filter(pl.col("Nr") <= 6)
         .sort("welfare", descending=True)
     )

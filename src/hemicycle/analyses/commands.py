@@ -24,7 +24,7 @@ def command_for(
 ) -> str:
     options: Options = analysis.reading.model_dump()
     if view.kind == "topics":
-        words, options["by"] = ["topics"], view.topics_by
+        words, options["by"] = ["topics", "--split"], view.topics_by
     elif view.kind == "scale":
         words = ["scale", view.method]
         options |= {"by": view.by, "left": view.left, "right": view.right}

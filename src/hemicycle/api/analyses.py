@@ -230,7 +230,7 @@ def _code_topics(folder: AnalysisFolder, stored: StoredScores, view: ViewSetting
     texts, column = stored.texts_file, stored.outcome.text_column
     for by in (ROW, view.topics_by):
         if not folder.topics(by).exists():
-            code_topics(texts, by=by, text_column=column, output=folder.topics(by))
+            code_topics(texts, by=by, split=True, text_column=column, output=folder.topics(by))
     return {}
 
 
