@@ -24,7 +24,8 @@ def command_for(
 ) -> str:
     options: Options = analysis.reading.model_dump()
     if view.kind == "topics":
-        words, options["by"] = ["topics", "--split"], view.topics_by
+        words = ["topics"]
+        options |= {"split": True, "by": view.topics_by}
     elif view.kind == "scale":
         words = ["scale", view.method]
         options |= {"by": view.by, "left": view.left, "right": view.right}
@@ -40,7 +41,8 @@ def command_for(
     options |= {"report": report, "locale": None if locale == "en" else locale}
     for name, value in (options | {"credit": analysis.credit}).items():
         if value is not None:
-            words += [f"--{name.replace('_', '-')}", str(value)]
+            flag = f"--{name.replace('_', '-')}"
+            words += [flag] if value is True else [flag, str(value)]
     return shlex.join(["hemicycle", *words])
 
 
