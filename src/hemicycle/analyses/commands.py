@@ -25,7 +25,7 @@ def command_for(
     options: Options = analysis.reading.model_dump()
     if view.kind == "topics":
         words = ["topics"]
-        options |= {"split": True, "by": view.topics_by}
+        options |= {"by": view.topics_by, "split": True}
     elif view.kind == "scale":
         words = ["scale", view.method]
         options |= {"by": view.by, "left": view.left, "right": view.right}
