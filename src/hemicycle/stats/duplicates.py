@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from hemicycle.arrays import Float64Array, IndexArray, UInt32Array
 from hemicycle.compiling import compiled
+from hemicycle.text.tokens import as_bytes
 
 Signatures = NDArray[np.uint8]
 
@@ -22,9 +23,8 @@ _PRIME, _MIX, _BYTE = np.uint32(0x01000193), np.uint32(0x9E3779B1), np.uint32(8)
 
 def signatures(texts: pl.Series, scores: Float64Array) -> Signatures:
     """A row of bytes for each text. Short texts match only with the same words and score."""
-    plain = texts.cast(pl.String).fill_null("") + " "
-    content = np.frombuffer(plain.str.join().cast(pl.Binary).item(), np.uint8)
-    ends = np.cumsum(plain.str.len_bytes().to_numpy(), dtype=np.intp)
+    joined, ends = as_bytes(texts.cast(pl.String).fill_null(""))
+    content = np.frombuffer(joined, np.uint8)
     words, bounds = np.empty(len(content) // 2 + 1, np.uint32), np.zeros(len(ends) + 1, np.intp)
     _hash_words(content, ends, words, bounds)
     least = np.full((len(ends), SIZE), 2**32 - 1, np.uint32)
@@ -52,7 +52,7 @@ def number_copies(found: Signatures, scores: Float64Array) -> IndexArray:
         gap = np.where(shared < 1, _MAX_GAP, _MAX_GAP / 5)
         is_copy = (shared >= _MIN_SHARED) & (np.abs(scores[first] - scores[second]) <= gap)
         links = numbers[first[is_copy]], numbers[second[is_copy]]
-        graph = coo_array((is_copy[is_copy], links), shape=(len(found), len(found)))
+        graph = coo_array((np.ones(is_copy.sum(), bool), links), shape=(len(found), len(found)))
         numbers = connected_components(graph, directed=False)[1][numbers]
     return np.asarray(numbers[np.argsort(order)], np.intp)
 

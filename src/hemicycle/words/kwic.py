@@ -11,7 +11,7 @@ from hemicycle.scaling.word_files import unmatched_notes
 from hemicycle.text.normalisation import where_found
 from hemicycle.text.phrases import PhraseFinder, without
 from hemicycle.text.preprocessing import Preprocessing
-from hemicycle.text.tokens import Tokens
+from hemicycle.text.tokens import Tokens, as_bytes
 from hemicycle.text.words import clean
 from hemicycle.words.corpus import WordCorpus, beside
 from hemicycle.words.tokens import DROPPED, WORD, TokenReader
@@ -93,8 +93,8 @@ def _longest(find: PhraseFinder, tokens: Tokens) -> IndexArray:
 
 def _written(forms: pl.Series, cuts: list[IndexArray]) -> pl.DataFrame:
     """The punctuation on either side of the keyword goes to its context."""
-    content = forms.str.join(" ").cast(pl.Binary).item() + b" "
-    offsets = np.append(0, np.cumsum(forms.str.len_bytes().to_numpy() + 1, dtype=np.intp))
+    content, ends = as_bytes(forms)
+    offsets = np.append(0, ends)
 
     def between(at: int) -> pl.Series:
         spans = zip(offsets[cuts[at]].tolist(), offsets[cuts[at + 1]].tolist(), strict=True)

@@ -32,7 +32,7 @@ def export_quantised(checkpoint: Checkpoint, folder: Path) -> quantised.Quantise
         graph = exported.model_proto
         del graph.graph.value_info[:]  # The quantiser infers the shapes again.
         for node in graph.graph.node:
-            del node.metadata_props[:]  # Stack traces, with the paths of this machine.
+            del node.metadata_props[:]  # Stack traces, with the paths of whoever exports it.
         # In the full range, sums overflow on processors that lack the VNNI instructions.
         quantize_dynamic(
             graph, folder / quantised.NETWORK_FILE, per_channel=True, reduce_range=True
